@@ -1,0 +1,18 @@
+# Every third-party library, as the distribution packages it. scripts/install names the packages.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
+
+foreach(header boost/asio.hpp CLI/CLI.hpp rapidjson/document.h zmq.hpp)
+  string(MAKE_C_IDENTIFIER ${header} name)
+  find_path(INCLUDE_${name} ${header} REQUIRED)
+endforeach()

@@ -1,0 +1,51 @@
+#include "base/log.h"
+
+#include <spdlog/logger.h>
+#include <spdlog/pattern_formatter.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+
+#include <utility>
+
+namespace shardwire::log {
+namespace {
+
+spdlog::logger& Logger() {
+  static spdlog::logger logger = [] {
+    spdlog::logger made("shardwire", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+    made.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$: %v", spdlog::pattern_time_type::utc);
+    return made;
+  }();
+  return logger;
+}
+
+spdlog::level::level_enum ToSpdlog(Level level) {
+  return static_cast<spdlog::level::level_enum>(spdlog::level::debug + static_cast<int>(level));
+}
+
+}  // namespace
+
+void SetLevel(Level level) { Logger().set_level(ToSpdlog(level)); }
+
+void Write(Level level, std::string_view message) {
+  Logger().log(ToSpdlog(level), Printable(message));
+}
+
+bool Throttle::Admit() {
+  if (const auto now = std::chrono::steady_clock::now(); now >= window_end_) {
+    window_end_ = now + std::chrono::minutes(1);
+    admitted_ = 0;
+  }
+  if (admitted_ == per_minute_) {
+    ++held_back_;
+    return false;
+  }
+  ++admitted_;
+  return true;
+}
+
+std::string Throttle::TakeHeldBack() {
+  if (held_back_ == 0) return {};
+  return Cat(" (", std::exchange(held_back_, 0), " like this were not logged)");
+}
+
+}  // namespace shardwire::log

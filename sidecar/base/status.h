@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/text.h"
+
+namespace shardwire {
+
+// Wrong usage or settings, which the command line reports with exit status 2.
+template <typename... Pieces>
+absl::Status Invalid(const Pieces&... pieces) {
+  return absl::InvalidArgumentError(Cat(pieces...));
+}
+
+// Any other failure: exit status 1.
+template <typename... Pieces>
+absl::Status Failure(const Pieces&... pieces) {
+  return absl::UnavailableError(Cat(pieces...));
+}
+
+// The same failure, as "<context>: <message>".
+inline absl::Status Within(std::string_view context, const absl::Status& status) {
+  return status.ok() ? status : absl::Status(status.code(), Cat(context, ": ", status.message()));
+}
+
+[[noreturn]] void InvariantBroken(const char* condition, const char* file, int line);
+
+}  // namespace shardwire
+
+// Stays on in a release build: going on past a broken invariant could publish or ack a lie.
+#define SW_ASSERT(condition) \
+  ((condition) ? void() : ::shardwire::InvariantBroken(#condition, __FILE__, __LINE__))
+
+#define SW_TRY(expression)                                                        \
+  do {                                                                            \
+    if (absl::Status sw_status = (expression); !sw_status.ok()) return sw_status; \
+  } while (false)
+
+// SW_ASSIGN(auto text, ReadFile(path)) returns the failure, or goes on with the value.
+#define SW_ASSIGN(target, expression) \
+  SW_ASSIGN_AS(SW_JOIN(sw_result_, __LINE__), target, expression)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
+#define SW_ASSIGN_AS(result, target, expression) \
+  auto result = (expression);                    \
+  if (!result.ok()) return result.status();      \
+  target = *std::move(result)
+// NOLINTEND(bugprone-macro-parentheses)
+#define SW_JOIN(a, b) SW_JOIN_TOKENS(a, b)
+#define SW_JOIN_TOKENS(a, b) a##b

@@ -1,0 +1,38 @@
+// What a command declares. Only main.cc knows the flag parser, which is slow to compile.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace shardwire::cli {
+
+struct Flag {
+  std::string name;        // "--format"; with no dashes, a positional argument.
+  std::string value_name;  // "FILE", for the help.
+  std::string help;
+  std::variant<bool*, std::string*, std::vector<std::string>*, std::int64_t*> target;
+  bool required = false;
+  std::vector<std::string> choices;
+};
+
+enum class Outcome { kFine = 0, kFindings = 1 };
+
+struct Command {
+  std::string name;  // Two words make a command within a group.
+  std::string summary;
+  std::vector<Flag> flags;
+  // Keeps the flags' targets alive. A failure is printed, and exits 2 if made by Invalid(), else 1.
+  std::function<absl::StatusOr<Outcome>()> run;
+};
+
+Command CheckCommand();
+Command ReplayCommand();
+Command RunCommand();
+Command SimulateCommand();
+Command TailCommand();
+
+}  // namespace shardwire::cli

@@ -1,0 +1,39 @@
+// What the routes need from the rest of the sidecar.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+namespace shardwire::http {
+
+struct EventQuery {
+  std::string after;  // Empty: from the oldest kept. "now": from the end.
+  std::size_t limit = 0;
+  std::string topic;  // A short name. Empty: every topic.
+};
+
+struct EventPage {
+  std::string next;
+  bool more = false;
+};
+
+// Called on the HTTP thread only.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Hands over a page of bounded bytes, oldest first. OutOfRange is answered with 410,
+  // InvalidArgument with 400, and any other failure with 503.
+  virtual absl::StatusOr<EventPage> ReadEvents(
+      const EventQuery& query, absl::FunctionRef<void(std::string_view event)> take) = 0;
+
+  // Shown without a token, so they hold no player data. Empty where all is well.
+  virtual std::vector<std::string> ReasonsNotReady() = 0;
+};
+
+}  // namespace shardwire::http

@@ -1,0 +1,28 @@
+// Requests and responses as plain values, so that only the socket code sees Boost.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace shardwire::http {
+
+struct Request {
+  std::string method = "GET";
+  std::string target;  // The path and the query, as sent.
+  std::string authorization;
+  std::string body;
+};
+
+struct Response {
+  unsigned status = 200;
+  std::string content_type = "application/json";
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::string body;
+};
+
+// {"code":…,"message":…}. The message may quote any bytes.
+Response ErrorResponse(unsigned status, std::string_view code, std::string_view message);
+
+}  // namespace shardwire::http

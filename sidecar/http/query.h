@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
+namespace shardwire::http {
+
+using Query = absl::flat_hash_map<std::string, std::string>;
+
+// Decodes what follows the "?". An empty value is absent. A name outside `known` is refused,
+// since a misspelt filter would otherwise match everything.
+absl::StatusOr<Query> ParseQuery(std::string_view text, const std::vector<std::string_view>& known);
+
+}  // namespace shardwire::http

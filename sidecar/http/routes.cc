@@ -1,0 +1,136 @@
+#include "http/routes.h"
+
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "base/json_writer.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "http/query.h"
+
+namespace shardwire::http {
+namespace {
+
+constexpr std::size_t kDefaultLimit = 1000;
+constexpr std::size_t kMaxLimit = 10'000;
+
+struct Call {
+  Backend& backend;
+  const Request& request;
+  std::string_view query;
+};
+
+absl::StatusOr<Response> Health(const Call& /*call*/) {
+  return Response{.body = "{\"status\":\"ok\"}\n"};
+}
+
+absl::StatusOr<Response> Readiness(const Call& call) {
+  const std::vector<std::string> reasons = call.backend.ReasonsNotReady();
+  if (reasons.empty()) return Response{.body = "{\"status\":\"ready\"}\n"};
+  return ErrorResponse(503, "not-ready", absl::StrJoin(reasons, "; "));
+}
+
+absl::StatusOr<std::size_t> ParseLimit(const std::string& text) {
+  if (text.empty()) return kDefaultLimit;
+  std::size_t limit = 0;
+  if (absl::SimpleAtoi(text, &limit) && limit >= 1 && limit <= kMaxLimit) return limit;
+  return Invalid("limit \"", text, "\" is not a whole number from 1 to ", kMaxLimit);
+}
+
+absl::StatusOr<Response> Events(const Call& call) {
+  SW_ASSIGN(Query query, ParseQuery(call.query, {"after", "limit", "topic"}));
+  SW_ASSIGN(const std::size_t limit, ParseLimit(query["limit"]));
+  Response response;
+  JsonWriter json(response.body);
+  json.BeginObject().BeginArray("events");
+  SW_ASSIGN(const EventPage page,
+            call.backend.ReadEvents({query["after"], limit, query["topic"]},
+                                    [&json](std::string_view event) { json.Raw(event); }));
+  json.EndArray().Field("next", page.next).Field("more", page.more).EndObject();
+  response.body += '\n';
+  return response;
+}
+
+struct Route {
+  std::string_view method;  // GET answers HEAD too.
+  std::string_view path;
+  Access access;
+  absl::StatusOr<Response> (*answer)(const Call&);
+};
+
+constexpr std::array kRoutes{
+    Route{"GET", "/healthz", Access::kOpen, Health},
+    Route{"GET", "/readyz", Access::kOpen, Readiness},
+    Route{"GET", "/v1/events", Access::kRead, Events},
+};
+
+Access Granted(const Request& request, const Tokens& tokens) {
+  constexpr absl::string_view kScheme = "Bearer ";
+  const absl::string_view header = request.authorization;
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) return Access::kOpen;
+  const std::string_view offered = Std(absl::StripAsciiWhitespace(header.substr(kScheme.size())));
+  if (offered.empty()) return Access::kOpen;
+  if (SameSecret(offered, tokens.admin)) return Access::kAdmin;
+  return SameSecret(offered, tokens.read) ? Access::kRead : Access::kOpen;
+}
+
+Response Unauthorized(const Request& request) {
+  Response response = ErrorResponse(
+      401, "unauthorized",
+      Cat(request.authorization.empty() ? "no token was sent" : "the token is not this sidecar's",
+          "; send \"Authorization: Bearer TOKEN\" with SHARDWIRE_READ_TOKEN, or else read.token "
+          "from the data folder"));
+  response.headers.emplace_back("WWW-Authenticate", "Bearer realm=\"shardwire\"");
+  return response;
+}
+
+Response Failed(const absl::Status& status) {
+  const std::string_view message = Std(status.message());
+  if (absl::IsOutOfRange(status)) return ErrorResponse(410, "cursor-gone", message);
+  if (absl::IsInvalidArgument(status)) return ErrorResponse(400, "bad-request", message);
+  return ErrorResponse(503, "unavailable", message);
+}
+
+Response Dispatch(Backend& backend, const Tokens& tokens, const Request& request) {
+  const std::string_view target = request.target;
+  const std::string_view path = target.substr(0, target.find('?'));
+  const std::string_view query = target.substr(std::min(target.size(), path.size() + 1));
+  const std::string_view method = request.method == "HEAD" ? "GET" : request.method.c_str();
+  const Access granted = Granted(request, tokens);
+  if (path.starts_with("/v1/") && granted == Access::kOpen) return Unauthorized(request);
+
+  std::vector<std::string_view> paths;
+  std::string allowed;
+  for (const Route& route : kRoutes) {
+    paths.push_back(route.path);
+    if (route.path != path) continue;
+    if (route.method != method) {
+      allowed += Cat(allowed.empty() ? "" : ", ", route.method);
+      if (route.method == "GET") allowed += ", HEAD";
+      continue;
+    }
+    if (granted < route.access) return ErrorResponse(403, "forbidden", "send the admin token");
+    absl::StatusOr<Response> response = route.answer({backend, request, query});
+    return response.ok() ? *std::move(response) : Failed(response.status());
+  }
+  if (allowed.empty()) {
+    return ErrorResponse(404, "not-found",
+                         Cat("no route is ", path, "; the nearest is ", Nearest(path, paths)));
+  }
+  Response response = ErrorResponse(405, "method-not-allowed", Cat(path, " takes ", allowed));
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
+}  // namespace
+
+Handler MakeRoutes(Backend& backend, Tokens tokens) {
+  return [&backend, tokens = std::move(tokens)](const Request& request) {
+    return Dispatch(backend, tokens, request);
+  };
+}
+
+}  // namespace shardwire::http

@@ -1,0 +1,49 @@
+#include "simulate/actor.h"
+
+#include "absl/strings/str_format.h"
+#include "base/text.h"
+
+namespace shardwire::simulate {
+namespace {
+
+struct Town {
+  std::string_view name;
+  std::int64_t x;
+  std::int64_t y;
+};
+
+constexpr std::array kTowns{Town{"Britain", 1500, 1620}, Town{"Minoc", 2480, 440},
+                            Town{"Trinsic", 1870, 2780}, Town{"Vesper", 2890, 680},
+                            Town{"Yew", 630, 860},       Town{"Moonglow", 4440, 1140}};
+
+void WriteIdentity(const Property& property, JsonWriter& json) {
+  json.Field("serial", absl::StrFormat("0x%08X", property.serial));
+  json.Field("ownerAcct", LowerCase(property.owner));
+}
+
+}  // namespace
+
+Property Property::Draw(std::uint32_t serial, Dice& dice) {
+  const Town town = dice.Pick(kTowns);
+  return {.serial = serial,
+          .owner = dice.Pick(kCharacters),
+          .map = dice.OneIn(3) ? "Felucca" : "Trammel",
+          .region = town.name,
+          .x = town.x + dice.Between(-150, 150),
+          .y = town.y + dice.Between(-150, 150)};
+}
+
+void Property::Write(JsonWriter& json) const {
+  WriteIdentity(*this, json);
+  json.Field("ownerName", owner).Field("map", map).Field("region", region);
+  json.Field("x", x).Field("y", y).Field("z", 0);
+}
+
+std::string Property::Removal(std::string_view kind, Instant at, std::string_view cause) const {
+  return MakeFrame(kind, at, [&](JsonWriter& json) {
+    WriteIdentity(*this, json);
+    json.Field("cause", cause);
+  });
+}
+
+}  // namespace shardwire::simulate

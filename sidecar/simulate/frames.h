@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "base/instant.h"
+#include "base/json_writer.h"
+
+namespace shardwire::simulate {
+
+// JSON objects with `kind` and `t`. Whoever sends them adds `seq`.
+using Frames = std::vector<std::string>;
+
+struct Identity {
+  std::string shard;
+  std::string boot_id;
+  std::string token;  // Empty: none.
+};
+
+std::string MakeFrame(std::string_view kind, Instant at,
+                      absl::FunctionRef<void(JsonWriter&)> add_fields);
+std::string Hello(const Identity& identity, Instant at);
+std::string Shutdown(Instant at);
+std::string Numbered(std::string_view frame, std::int64_t seq);
+
+}  // namespace shardwire::simulate

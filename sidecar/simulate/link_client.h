@@ -1,0 +1,52 @@
+// The shard's end of the reliable link: hello, seq, acks, resend and reconnect.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "simulate/frames.h"
+#include "simulate/line_socket.h"
+
+namespace shardwire::simulate {
+
+class LinkClient {
+ public:
+  LinkClient(Address address, Identity identity)
+      : address_(std::move(address)), identity_(std::move(identity)) {}
+
+  // Numbers the frame and keeps it until it is acked. Callers wait for HasRoom() between batches.
+  void Send(std::string_view frame);
+  bool HasRoom() const { return unacked_.size() < kWindow; }
+
+  // One bounded step, of about `wait` at most. `shard_time` stamps a hello. It fails on a refusal,
+  // and where no sidecar answers at first; once welcomed, it reconnects for ever.
+  absl::Status Pump(Instant shard_time, Millis wait);
+
+  bool welcomed() const { return welcomed_; }
+  std::int64_t welcomes() const { return welcomes_; }
+  std::int64_t sent() const { return acked_ + std::ssize(unacked_); }
+  std::int64_t acked() const { return acked_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::size_t kWindow = 1000;
+
+  absl::Status Hear(const std::string& line);
+  absl::Status Release(std::int64_t seq);
+  absl::Status Lost(const absl::Status& cause);
+
+  const Address address_;
+  const Identity identity_;
+  const Clock::time_point started_ = Clock::now();
+  Clock::time_point dialled_;
+  std::unique_ptr<LineSocket> socket_;
+  bool welcomed_ = false;
+  std::int64_t welcomes_ = 0;
+  std::int64_t acked_ = 0;
+  std::deque<std::string> unacked_;
+};
+
+}  // namespace shardwire::simulate

@@ -1,0 +1,41 @@
+#include "simulate/player.h"
+
+#include "base/text.h"
+
+namespace shardwire::simulate {
+
+using namespace std::chrono_literals;
+
+// The addresses are from a range kept for documentation.
+Player::Player(Dice dice, std::string_view character, Instant start)
+    : dice_(dice),
+      acct_(LowerCase(character)),
+      ip_(Cat("203.0.113.", dice_.Between(1, 254))),
+      due_(start + dice_.Between(1min, 96h)) {}
+
+void Player::Act(Frames& out) {
+  if (mistakes_left_ > 0) {
+    --mistakes_left_;
+    Try("login", /*accepted=*/false, out);
+    due_ += dice_.Between(21s, 40s);  // Longer than the shard throttles an address.
+    return;
+  }
+  Try("login", /*accepted=*/true, out);
+  Try("game", /*accepted=*/true, out);
+  due_ += dice_.Between(24h, 240h);
+  if (dice_.OneIn(5)) mistakes_left_ = dice_.Between(1, 6);
+}
+
+void Player::Try(std::string_view via, bool accepted, Frames& out) const {
+  const auto who = [&](JsonWriter& json) {
+    json.Field("acct", acct_).Field("ip", ip_).Field("via", via);
+  };
+  out.push_back(MakeFrame("account.login.attempt", due_, who));
+  out.push_back(MakeFrame("account.login.result", due_, [&](JsonWriter& json) {
+    who(json);
+    json.Field("accepted", accepted);
+    if (!accepted) json.Field("reason", "BadPass");
+  }));
+}
+
+}  // namespace shardwire::simulate

@@ -1,0 +1,114 @@
+// shardwire simulate: plays a seeded shard, for trying the sidecar without a game.
+#include <cstdio>
+#include <memory>
+
+#include "absl/strings/str_format.h"
+#include "base/file.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "cli/command.h"
+#include "cli/stop_signal.h"
+#include "simulate/play.h"
+
+namespace shardwire::cli {
+namespace {
+
+constexpr std::int64_t kMaxEntities = 100'000;
+constexpr std::chrono::days kLiveHeadStart(180);
+// Fixed, so that a seed prints the same bytes on any day.
+constexpr std::string_view kPrintedStart = "2020-01-01T00:00:00Z";
+
+struct Options {
+  std::string connect;
+  std::string shard = "simulated";
+  std::string start;
+  std::int64_t seed = 1;
+  std::int64_t houses = 12;
+  std::int64_t vendors = 12;
+  simulate::Pace pace;
+  bool print = false;
+};
+
+absl::Status CheckRange(std::string_view flag, std::int64_t value, std::int64_t most) {
+  if (value >= 0 && value <= most) return absl::OkStatus();
+  return Invalid(flag, " is ", value, "; it goes from 0 to ", most);
+}
+
+absl::Status Check(const Options& options) {
+  if (options.print == !options.connect.empty()) {
+    return Invalid("pass either --connect HOST:PORT, such as 127.0.0.1:7788, or --print");
+  }
+  if (!IsShardName(options.shard)) return Invalid("--shard takes 1 to 64 letters, digits, _ and -");
+  SW_TRY(CheckRange("--houses", options.houses, kMaxEntities));
+  SW_TRY(CheckRange("--vendors", options.vendors, kMaxEntities));
+  SW_TRY(CheckRange("--rate", options.pace.frames_per_second, 1'000'000));
+  return CheckRange("--frames", options.pace.frames, 1'000'000'000'000);
+}
+
+absl::StatusOr<Instant> Start(const Options& options) {
+  if (options.start.empty()) {
+    return options.print ? ParseInstant(kPrintedStart) : Now() - kLiveHeadStart;
+  }
+  auto start = ParseInstant(options.start);
+  if (!start.ok()) return Invalid("--start \"", options.start, "\" ", start.status().message());
+  if (*start < Instant() || *start > Now()) return Invalid("--start goes from 1970 to the present");
+  return start;
+}
+
+absl::Status Print(simulate::World& world, const Options& options) {
+  const simulate::Identity identity{options.shard, Cat("seed-", options.seed)};
+  SW_TRY(
+      simulate::Transcribe(world, identity, options.pace.frames, Now(), [](std::string_view line) {
+        std::fwrite(line.data(), 1, line.size(), stdout);
+        return std::putchar('\n') != EOF && std::ferror(stdout) == 0 && !StopRequested();
+      }));
+  const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  return written || errno == EPIPE ? absl::OkStatus() : SystemFailure("standard output");
+}
+
+absl::Status Connect(simulate::World& world, const Options& options) {
+  SW_ASSIGN(const Address address, Address::Parse(options.connect));
+  simulate::LinkClient link(address, {.shard = options.shard,
+                                      .boot_id = absl::StrFormat("%016x", RandomNumber()),
+                                      .token = FromEnvironment("SHARDWIRE_LINK_TOKEN")});
+  return simulate::Play(world, link, options.pace, [] { return StopRequested(); });
+}
+
+absl::StatusOr<Outcome> Simulate(const Options& options) {
+  SW_TRY(Check(options));
+  SW_ASSIGN(const Instant start, Start(options));
+  simulate::World world({.seed = static_cast<std::uint64_t>(options.seed),
+                         .houses = static_cast<std::size_t>(options.houses),
+                         .vendors = static_cast<std::size_t>(options.vendors),
+                         .start = start});
+  WatchStopSignals();
+  SW_TRY(options.print ? Print(world, options) : Connect(world, options));
+  return Outcome::kFine;
+}
+
+}  // namespace
+
+Command SimulateCommand() {
+  const auto options = std::make_shared<Options>();
+  return {
+      .name = "simulate",
+      .summary = "Play a seeded shard of houses, vendors and logins",
+      .flags =
+          {
+              {"--connect", "HOST:PORT", "The sidecar's link address", &options->connect},
+              {"--print", "", "Write the frames to standard output instead, unpaced",
+               &options->print},
+              {"--shard", "NAME", "The shard's name (default simulated)", &options->shard},
+              {"--seed", "N", "The same seed gives the same world (default 1)", &options->seed},
+              {"--houses", "N", "How many houses (default 12)", &options->houses},
+              {"--vendors", "N", "How many vendors (default 12)", &options->vendors},
+              {"--frames", "N", "Stop once this many are acked or printed", &options->pace.frames},
+              {"--rate", "N", "Frames a second (default 4); 0 is unpaced",
+               &options->pace.frames_per_second},
+              {"--start", "INSTANT", "Where the clock starts (default 180 days ago; printed, 2020)",
+               &options->start},
+          },
+      .run = [options] { return Simulate(*options); }};
+}
+
+}  // namespace shardwire::cli

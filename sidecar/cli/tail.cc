@@ -1,0 +1,103 @@
+// shardwire tail: shows events as they come, one readable line each.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "absl/strings/strip.h"
+#include "base/file.h"
+#include "base/secret.h"
+#include "base/status.h"
+#include "cli/command.h"
+#include "cli/event_feed.h"
+#include "cli/event_line.h"
+
+namespace shardwire::cli {
+namespace {
+
+struct Options {
+  std::string http = "127.0.0.1:7780";
+  std::string data_dir = "shardwire-data";
+  std::string input;
+  std::vector<std::string> kinds;
+  std::string acct;
+  bool from_start = false;
+  bool json = false;
+};
+
+// "house", "house." and "house.*" all name the family that holds house.decay.
+bool IsOfKind(std::string_view type, std::string_view kind) {
+  const absl::string_view family = absl::StripSuffix(absl::StripSuffix(Absl(kind), "*"), ".");
+  return LowerCase(Cat(type, ".")).starts_with(LowerCase(Cat(family, ".")));
+}
+
+bool Wanted(const Fields& event, const Options& options) {
+  const auto matches = [&event](const auto& kind) { return IsOfKind(event.Text("type"), kind); };
+  if (!options.kinds.empty() && std::none_of(options.kinds.begin(), options.kinds.end(), matches)) {
+    return false;
+  }
+  const Fields data = event.Object("data");
+  const std::string_view acct = data.Object("derived").String("acct").value_or(data.Text("acct"));
+  return options.acct.empty() || LowerCase(acct) == LowerCase(options.acct);
+}
+
+absl::Status WriteLine(std::string line) {
+  line += '\n';
+  if (std::fwrite(line.data(), 1, line.size(), stdout) == line.size() && std::fflush(stdout) == 0) {
+    return absl::OkStatus();
+  }
+  return errno == EPIPE ? absl::CancelledError("the reader left")
+                        : SystemFailure("standard output");
+}
+
+absl::StatusOr<Outcome> Tail(const Options& options) {
+  const bool terminal = isatty(STDOUT_FILENO) == 1;
+  const bool coloured =
+      terminal && FromEnvironment("NO_COLOR").empty() && FromEnvironment("TERM") != "dumb";
+  simdjson::dom::parser parser;
+  const auto show = [&](std::string_view text) {
+    simdjson::dom::element root;
+    const bool parsed = parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS;
+    const Fields event = parsed ? Fields(root) : Fields();
+    if (!event.String("type")) {
+      return event.Has("kind")
+                 ? Failure("this is a frame; \"shardwire replay\" turns frames into events")
+                 : Failure("this is not an event: one JSON object with a \"type\"");
+    }
+    if (!Wanted(event, options)) return absl::OkStatus();
+    if (options.json) return WriteLine(terminal ? Printable(text) : std::string(text));
+    return WriteLine(EventLine(event, coloured));
+  };
+
+  SW_ASSIGN(const Address address, Address::Parse(options.http));
+  const absl::Status status =
+      options.input.empty() ? FollowSidecar(address, options.data_dir, options.from_start, show)
+                            : ReadEventFile(options.input, show);
+  if (!status.ok() && !absl::IsCancelled(status)) return status;
+  return Outcome::kFine;
+}
+
+}  // namespace
+
+Command TailCommand() {
+  const auto options = std::make_shared<Options>();
+  return {.name = "tail",
+          .summary = "Show a running sidecar's events as they come",
+          .flags =
+              {
+                  {"--http", "HOST:PORT", "The sidecar (default 127.0.0.1:7780)", &options->http},
+                  {"--data-dir", "DIR", "Where its token is kept (default shardwire-data)",
+                   &options->data_dir},
+                  {"--from-start", "", "Begin with the oldest event kept", &options->from_start},
+                  {"--input", "FILE", "Read events, one a line, from a file; - is standard input",
+                   &options->input},
+                  {"--kind", "KIND", "Only this kind or family, such as house; may be repeated",
+                   &options->kinds},
+                  {"--acct", "NAME", "Only this account's events", &options->acct},
+                  {"--json", "", "Print each event as it is", &options->json},
+              },
+          .run = [options] { return Tail(*options); }};
+}
+
+}  // namespace shardwire::cli

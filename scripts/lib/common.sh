@@ -33,3 +33,9 @@ build_jobs() {
     gib = int($2 / 1048576 + 0.5); print (gib < 1 ? 1 : gib < cores ? gib : cores)
   }' /proc/meminfo
 }
+
+build_release() {
+  say "building; the first time takes a few minutes"
+  (cd "$root" && cmake --preset release >/dev/null &&
+    cmake --build --preset release --parallel "$(build_jobs)") >&2
+}

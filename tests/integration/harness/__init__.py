@@ -1,0 +1,21 @@
+"""Drives the built sidecar from outside, as a shard, a website and an operator would."""
+
+from harness.broker import Broker, Record
+from harness.link import Link, TcpLink, ZmqLink
+from harness.program import BINARY, ROOT, environment, shardwire
+from harness.sidecar import Sidecar
+from harness.waiting import wait_for
+
+__all__ = [
+    "BINARY",
+    "ROOT",
+    "Broker",
+    "Link",
+    "Record",
+    "Sidecar",
+    "TcpLink",
+    "ZmqLink",
+    "environment",
+    "shardwire",
+    "wait_for",
+]

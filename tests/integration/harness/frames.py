@@ -1,0 +1,72 @@
+"""Frames to send, and ways to pick from the events that come back."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from harness.program import ROOT
+
+Json = dict[str, Any]
+
+# In the past, so that the sidecar never takes it for a clock that runs ahead.
+T = 1_700_000_000_000
+TIME = "2023-11-14T22:13:20.000Z"
+
+
+def encode(frame: Json | bytes) -> bytes:
+    if isinstance(frame, bytes):
+        return frame
+    return json.dumps(frame, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def lines(*frames: Json | bytes) -> bytes:
+    return b"".join(encode(frame) + b"\n" for frame in frames)
+
+
+def hello(shard: str = "britannia", boot: str = "boot1", **fields: Any) -> Json:
+    return {"kind": "server.hello", "protocol": 5, "shard": shard, "bootId": boot, "t": T} | fields
+
+
+def beat(online: int, **fields: Any) -> Json:
+    """A frame that sets off no rule. `online` tells one from another."""
+    return {"kind": "server.heartbeat", "t": T, "online": online} | fields
+
+
+def beats(*seqs: int) -> list[Json]:
+    return [beat(seq, seq=seq) for seq in seqs]
+
+
+def vendor(serial: int = 0x1A2B3, **fields: Any) -> Json:
+    return {"kind": "vendor.listing", "t": T, "serial": hex(serial)} | fields
+
+
+def house(serial: int = 0x40000001, **fields: Any) -> Json:
+    return {"kind": "house.decay", "t": T, "serial": hex(serial), "stage": "LikeNew"} | fields
+
+
+def login(acct: str = "Aldric", **fields: Any) -> Json:
+    return {"kind": "account.login.result", "t": T, "acct": acct, "accepted": True} | fields
+
+
+def padded(size: int, **fields: Any) -> Json:
+    """A frame of an unknown kind, `size` bytes long."""
+    frame = {"kind": "test.padding", "t": T, "pad": ""} | fields
+    return frame | {"pad": "x" * (size - len(encode(frame)))}
+
+
+def servuo_cases() -> list[Json]:
+    """Frames built from what a ServUO shard did, each with what `derived` must hold."""
+    text = (ROOT / "tests/fixtures/servuo-cases.jsonl").read_text()
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def types(events: Iterable[Json]) -> list[str]:
+    return [event["type"] for event in events]
+
+
+def data_of(kind: str, events: Iterable[Json]) -> list[Json]:
+    return [event["data"] for event in events if event["type"] == kind]
+
+
+def online(events: Iterable[Json]) -> list[int]:
+    return [data["online"] for data in data_of("server.heartbeat", events)]

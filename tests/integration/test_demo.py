@@ -1,0 +1,60 @@
+"""scripts/run, from its start to Ctrl-C."""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from harness import BINARY, ROOT, environment, wait_for
+
+
+def processes_with(variable):
+    """The ids of the processes that inherited this NAME=VALUE."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        with suppress(OSError):
+            if variable.encode() in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+    return found
+
+
+@pytest.mark.parametrize("flags", [[], ["--kafka"]], ids=["embedded", "kafka"])
+def test_it_shows_events_and_ctrl_c_stops_everything(tmp_path, flags):
+    scratch, output = tmp_path / "scratch", tmp_path / "output"
+    scratch.mkdir()
+    operators = {f"SHARDWIRE_{name}_TOKEN": "the-operators" for name in ("LINK", "READ", "ADMIN")}
+    with output.open("wb") as sink:
+        demo = subprocess.Popen(
+            [ROOT / "scripts/run", *flags],
+            cwd=tmp_path,
+            env=environment({"SHARDWIRE_BINARY": str(BINARY), "TMPDIR": str(scratch), **operators}),
+            stdout=sink,
+            stderr=sink,
+            start_new_session=True,
+            # A test run in the background inherits an ignored SIGINT, which no shell can trap.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    def shows_each_kind():
+        text = output.read_text()
+        assert demo.poll() is None, text
+        return all(kind in text for kind in ("house.decay", "vendor.listing", "account.login"))
+
+    try:
+        wait_for(shows_each_kind, "houses, vendors and logins", 120)
+        assert list(scratch.glob("*/data/read.token"))
+        assert len(processes_with(f"TMPDIR={scratch}")) >= 4
+    finally:
+        if demo.poll() is None:
+            os.killpg(demo.pid, signal.SIGINT)
+        status = demo.wait(40)
+
+    assert status == 0
+    assert processes_with(f"TMPDIR={scratch}") == []
+    assert list(scratch.iterdir()) == []
+    assert not re.search(r":(7780|7788|9092)\b", output.read_text()), "a default port was taken"
+    assert "frame.rejected" not in output.read_text()

@@ -1,0 +1,17 @@
+// As much of RFC 3986 as `$id` and `$ref` need.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace shardwire::schema {
+
+struct Uri {
+  std::string resource;
+  std::string fragment;  // With its % escapes undone.
+};
+
+// `base` has no fragment.
+Uri ResolveUri(std::string_view base, std::string_view reference);
+
+}  // namespace shardwire::schema

@@ -91,8 +91,9 @@ void AppendCanonical(std::string& out, Element value) {
   }
 }
 
+// Keeps a character more than a quote holds, so that a string cut here never looks whole.
 std::string ShortString(std::string_view text) {
-  return JsonString(ValidUtf8(text, kMaxQuoteBytes));
+  return JsonString(ValidUtf8(text, kMaxQuoteBytes + 4));
 }
 
 // Stops soon after the limit, so that quoting costs the same for any size of value.

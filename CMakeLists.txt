@@ -12,6 +12,8 @@ option(SHARDWIRE_WERROR "Treat warnings as errors" OFF)
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${SHARDWIRE_WERROR}>:-Werror>)
+# GCC 12 sees an overlap in ordinary std::string code (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -19,8 +19,15 @@ constexpr std::int64_t ToUnixMillis(Instant at) { return at.time_since_epoch().c
 inline constexpr Instant kFirstInstant = FromUnixMillis(-62'167'219'200'000);
 inline constexpr Instant kLastInstant = FromUnixMillis(253'402'300'799'999);
 
-// The wall clock. Only the outermost loops call it; all else is handed the time.
+// The clocks. Only the outermost loops read them; all else is handed the time.
 Instant Now();
+Millis Uptime();
+
+struct ClockReading {
+  Instant wall;
+  Millis uptime{};  // Never steps, so time-outs run on it.
+};
+inline ClockReading ReadClocks() { return {Now(), Uptime()}; }
 
 // Reads RFC 3339, cutting the fraction to milliseconds. A failure's message continues a sentence
 // that starts with the text: "has no UTC offset; end it with Z".

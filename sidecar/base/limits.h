@@ -15,5 +15,6 @@ inline constexpr std::size_t kMaxRawBytes = 4 * kKiB;
 inline constexpr std::size_t kMaxNameBytes = 64;
 inline constexpr std::size_t kMaxSubjectBytes = kKiB;
 inline constexpr std::size_t kMaxShards = 1000;
+inline constexpr std::size_t kMaxConnections = 2048;
 
 }  // namespace shardwire

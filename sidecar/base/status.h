@@ -34,15 +34,15 @@ inline absl::Status Within(std::string_view context, const absl::Status& status)
 #define SW_ASSERT(condition) \
   ((condition) ? void() : ::shardwire::InvariantBroken(#condition, __FILE__, __LINE__))
 
-#define SW_TRY(expression)                                                        \
-  do {                                                                            \
-    if (absl::Status sw_status = (expression); !sw_status.ok()) return sw_status; \
-  } while (false)
-
-// SW_ASSIGN(auto text, ReadFile(path)) returns the failure, or goes on with the value.
+// SW_TRY(Save()) and SW_ASSIGN(auto text, Load()) return a failure to the caller, or else go on.
+#define SW_TRY(expression) SW_TRY_AS(SW_JOIN(sw_status_, __COUNTER__), expression)
 #define SW_ASSIGN(target, expression) \
-  SW_ASSIGN_AS(SW_JOIN(sw_result_, __LINE__), target, expression)
+  SW_ASSIGN_AS(SW_JOIN(sw_result_, __COUNTER__), target, expression)
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
+#define SW_TRY_AS(status, expression)                                    \
+  do {                                                                   \
+    if (absl::Status status = (expression); !status.ok()) return status; \
+  } while (false)
 #define SW_ASSIGN_AS(result, target, expression) \
   auto result = (expression);                    \
   if (!result.ok()) return result.status();      \

@@ -18,6 +18,8 @@ class Fields {
   explicit Fields(simdjson::dom::element value);
 
   explicit operator bool() const { return present_; }
+  // Only where the object is present.
+  simdjson::dom::object members() const { return object_; }
 
   std::optional<simdjson::dom::element> Find(std::string_view name) const;
   bool Has(std::string_view name) const { return Find(name).has_value(); }

@@ -19,6 +19,7 @@ struct Problem {
   std::string value;
 
   std::string Message() const { return value.empty() ? text : value + " " + text; }
+  std::string Located() const { return pointer.empty() ? Message() : pointer + ": " + Message(); }
   void HideValue() {
     if (!value.empty()) value = "the value";
   }

@@ -1,0 +1,92 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+#include <map>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace shardwire::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+std::vector<Command> Commands() {
+  return {RunCommand(), CheckCommand(), ReplayCommand(), SimulateCommand(), TailCommand()};
+}
+
+void Declare(CLI::App& app, const Flag& flag) {
+  CLI::Option* option = std::visit(
+      [&](auto* target) {
+        if constexpr (std::is_same_v<decltype(target), bool*>) {
+          return app.add_flag(flag.name, *target, flag.help);
+        } else {
+          return app.add_option(flag.name, *target, flag.help)->type_name(flag.value_name);
+        }
+      },
+      flag.target);
+  // A repeatable flag takes one value each time, or it would swallow the files after it.
+  if (flag.name.starts_with('-') && !flag.value_name.ends_with("..."))
+    option->allow_extra_args(false);
+  if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+  option->required(flag.required);
+}
+
+// "store verify" becomes `verify` within a group `store`.
+CLI::App* Declare(CLI::App& root, const Command& command,
+                  std::map<std::string, CLI::App*>& groups) {
+  CLI::App* parent = &root;
+  const std::size_t space = command.name.find(' ');
+  const std::string word = command.name.substr(space + 1);
+  if (space != std::string::npos) {
+    CLI::App*& group = groups[command.name.substr(0, space)];
+    if (group == nullptr)
+      group = root.add_subcommand(command.name.substr(0, space))->require_subcommand(1);
+    const std::string& listed = group->get_description();
+    parent = group->description(listed.empty() ? word : Cat(listed, " | ", word));
+  }
+  CLI::App* app = parent->add_subcommand(word, command.summary);
+  for (const Flag& flag : command.flags) Declare(*app, flag);
+  return app;
+}
+
+int Run(const Command& command) {
+  const absl::StatusOr<Outcome> outcome = command.run();
+  if (outcome.ok() && !std::cout.flush()) {
+    std::cerr << "shardwire: error: cannot write to standard output\n";
+    return kFailure;
+  }
+  if (outcome.ok()) return static_cast<int>(*outcome);
+  std::cerr << "shardwire: error: " << Printable(Std(outcome.status().message())) << '\n';
+  return absl::IsInvalidArgument(outcome.status()) ? kWrongUsage : kFailure;
+}
+
+int Main(int argc, char** argv) {
+  CLI::App root("Validates an Ultima Online shard's frames, and publishes them as events.",
+                "shardwire");
+  root.set_version_flag("--version", "shardwire " SHARDWIRE_VERSION);
+  root.require_subcommand(0, 1);
+  const std::vector<Command> commands = Commands();
+  std::map<std::string, CLI::App*> groups;
+  std::vector<CLI::App*> apps;
+  apps.reserve(commands.size());
+  for (const Command& command : commands) apps.push_back(Declare(root, command, groups));
+  try {
+    root.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return root.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  for (std::size_t i = 0; i < commands.size(); ++i) {
+    if (apps[i]->parsed()) return Run(commands[i]);
+  }
+  std::cerr << root.help();
+  return kWrongUsage;
+}
+
+}  // namespace
+}  // namespace shardwire::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a broken invariant throws, and that should abort.
+int main(int argc, char** argv) { return shardwire::cli::Main(argc, argv); }

@@ -1,0 +1,182 @@
+#include "config/overlay.h"
+
+#include <filesystem>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "base/built_in.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "config/toml_file.h"
+#include "event/own_kinds.h"
+
+namespace shardwire::config {
+namespace {
+
+constexpr const char* kBuiltInName = "overlay.toml";
+
+absl::Status CheckKindName(const std::string& name) {
+  if (!IsKindName(name)) return Invalid("\"", name, "\" is not 1 to 64 of A-Z a-z 0-9 . _ -");
+  if (IsOwnKind(name)) return Invalid("\"", name, "\" is a kind that only the sidecar makes");
+  return absl::OkStatus();
+}
+
+absl::Status CheckTopicName(const std::string& name) {
+  if (IsKindName(name)) return absl::OkStatus();
+  return Invalid("topic \"", name, "\" is not 1 to 64 of A-Z a-z 0-9 . _ -");
+}
+
+absl::StatusOr<FieldRename> ParseRename(std::string from, std::string to) {
+  for (std::string* pointer : {&from, &to}) {
+    if (!pointer->starts_with('/')) pointer->insert(0, "/");
+    const std::string unescaped = absl::StrReplaceAll(*pointer, {{"~0", "_"}, {"~1", "_"}});
+    if (unescaped.find('~') != std::string::npos || pointer->ends_with("/*")) {
+      return Invalid("\"", *pointer, "\" is not a JSON pointer to a field");
+    }
+  }
+  const auto arrays = [](const std::string& pointer) {
+    return pointer.substr(0, pointer.rfind("/*/") + 1);
+  };
+  if (arrays(from) != arrays(to)) return Invalid("a field cannot move out of its array's item");
+  return FieldRename{std::move(from), std::move(to)};
+}
+
+class OverlayReader {
+ public:
+  explicit OverlayReader(std::string path) : path_(std::move(path)) {}
+
+  absl::StatusOr<Overlay> Read() {
+    const std::string name = path_.empty() ? kBuiltInName : path_;
+    SW_ASSIGN(const std::string text, ReadFile(name));
+    SW_ASSIGN(const std::vector<TomlEntry> entries, ParseToml(text, name));
+    for (const TomlEntry& entry : entries) SW_TRY(Within(entry.place, Apply(entry)));
+    SW_TRY(Within(name, Complete()));
+    return std::move(overlay_);
+  }
+
+ private:
+  absl::StatusOr<std::string> ReadFile(const std::string& path) const {
+    if (!path_.empty()) return ReadTextFile(path);
+    if (const auto text = FindBuiltIn(path)) return std::string(*text);
+    return Invalid(path, ": is not built in");
+  }
+
+  absl::Status Apply(const TomlEntry& entry) {
+    const std::vector<std::string>& path = entry.path;
+    const std::string& section = path.front();
+    if (section == "kinds" && path.size() == 2 && entry.is_empty_table) {
+      overlay_.kinds[path[1]];
+      return CheckKindName(path[1]);
+    }
+    if (entry.is_empty_table) return absl::OkStatus();
+    if (path.size() == 1) return ApplyTopLevel(section, entry.value);
+    if (section == "kinds" && path.size() == 3) return ApplyToKind(path[1], path[2], entry.value);
+    if (section == "topics" && path.size() == 3) return ApplyToTopic(path[1], path[2], entry.value);
+    if (section == "rename" && path.size() == 3 && path[1] == "kinds") {
+      overlay_.renamed_kinds[path[2]] = entry.value;
+      return CheckKindName(entry.value);
+    }
+    if (section == "rename" && path.size() == 4 && path[1] == "fields") {
+      SW_ASSIGN(FieldRename rename, ParseRename(path[3], entry.value));
+      overlay_.renamed_fields[path[2]].push_back(std::move(rename));
+      return absl::OkStatus();
+    }
+    return Invalid("unknown key ", absl::StrJoin(path, "."), "; the tables are kinds, topics, ",
+                   "rename.kinds and rename.fields, and a name with a dot needs quotes");
+  }
+
+  absl::Status ApplyTopLevel(const std::string& key, const std::string& value) {
+    if (key == "protocol") {
+      SW_ASSIGN(overlay_.protocol, ParseInteger(value, 1, 9999));
+    } else if (key == "schemas") {
+      schema_folder_ = value;
+    } else if (key == "inherit") {
+      SW_ASSIGN(inherit_, ParseBool(value));
+    } else {
+      return Unknown("key", key, {"protocol", "schemas", "inherit"});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ApplyToKind(const std::string& name, const std::string& key,
+                           const std::string& value) {
+    SW_TRY(CheckKindName(name));
+    KindSpec& kind = overlay_.kinds[name];
+    if (key == "schema") {
+      kind.schema_path = value;
+    } else if (key == "topic") {
+      SW_TRY(CheckTopicName(value));
+      kind.topic = value;
+    } else if (key == "key") {
+      kind.key = value;
+    } else if (key == "tombstone") {
+      SW_ASSIGN(kind.tombstone, ParseBool(value));
+    } else {
+      return Unknown("key", key, {"schema", "topic", "key", "tombstone"});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ApplyToTopic(const std::string& name, const std::string& key,
+                            const std::string& value) {
+    SW_TRY(CheckTopicName(name));
+    if (key != "compacted") return Unknown("key", key, {"compacted"});
+    SW_ASSIGN(overlay_.topics[name].compacted, ParseBool(value));
+    return absl::OkStatus();
+  }
+
+  absl::Status Complete() {
+    const auto folder = std::filesystem::path(path_).parent_path() / schema_folder_;
+    for (auto& [name, kind] : overlay_.kinds) {
+      if (kind.schema_path.empty()) return Invalid("kind \"", name, "\" has no schema");
+      if (kind.topic.empty()) return Invalid("kind \"", name, "\" has no topic");
+      kind.schema_path = (folder / kind.schema_path).string();
+      auto schema = ReadFile(kind.schema_path);
+      SW_TRY(Within(Cat("the schema of kind \"", name, "\""), schema.status()));
+      kind.schema = *std::move(schema);
+    }
+    if (inherit_) {
+      SW_ASSIGN(Overlay built_in, LoadOverlay(""));
+      if (overlay_.protocol == 0) overlay_.protocol = built_in.protocol;
+      overlay_.kinds.merge(built_in.kinds);
+      overlay_.topics.merge(built_in.topics);
+    }
+    if (overlay_.protocol == 0) return Invalid("needs `protocol = N`, or `inherit = true`");
+    ListTopics();
+    return CheckRenamedKindsExist();
+  }
+
+  void ListTopics() {
+    for (const auto& [name, kind] : overlay_.kinds) overlay_.topics[kind.topic];
+    for (const OwnKind& kind : kOwnKinds) {
+      if (!kind.topic.empty()) overlay_.topics[std::string(kind.topic)];
+    }
+    overlay_.topics[std::string(kUnknownKindTopic)];
+  }
+
+  // A misspelt rename would otherwise do nothing, in silence.
+  absl::Status CheckRenamedKindsExist() const {
+    std::vector<std::string_view> known;
+    for (const auto& [name, kind] : overlay_.kinds) known.push_back(name);
+    for (const auto& [from, to] : overlay_.renamed_kinds) {
+      if (!overlay_.kinds.contains(to)) return Unknown("kind in rename.kinds", to, known);
+    }
+    for (const auto& [name, renames] : overlay_.renamed_fields) {
+      if (name != kEveryKind && !overlay_.kinds.contains(name)) {
+        return Unknown("kind in rename.fields", name, known);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::string path_;
+  std::string schema_folder_;
+  bool inherit_ = false;
+  Overlay overlay_;
+};
+
+}  // namespace
+
+absl::StatusOr<Overlay> LoadOverlay(const std::string& path) { return OverlayReader(path).Read(); }
+
+}  // namespace shardwire::config

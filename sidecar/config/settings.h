@@ -1,0 +1,53 @@
+// shardwire.toml and --set. The keys, defaults and ranges stand in one table, in settings.cc.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/address.h"
+#include "base/instant.h"
+#include "base/log.h"
+
+namespace shardwire::config {
+
+struct Settings {
+  std::string data_dir;
+  std::string overlay;
+  log::Level log_level{};
+  Address http_listen;
+  struct Link {
+    Address listen;
+    std::string zmq;
+    std::string shard;
+  } link;
+  struct Journal {
+    Millis max_age{};
+    std::uint64_t max_size = 0;
+  } journal;
+  struct Kafka {
+    std::string brokers;
+    std::string topic_prefix;
+    int partitions = 0;
+    int replicas = 0;
+    bool create_topics = false;
+    std::map<std::string, std::string> properties;
+  } kafka;
+};
+
+struct SettingInfo {
+  std::string_view key;
+  std::string_view default_value;
+  std::string_view help;
+};
+
+std::vector<SettingInfo> ListSettings();
+
+// The defaults, then the file where one is named, then each KEY=VALUE in turn.
+absl::StatusOr<Settings> LoadSettings(const std::string& file,
+                                      const std::vector<std::string>& overrides);
+
+}  // namespace shardwire::config

@@ -1,0 +1,53 @@
+// Consecutive events as the journal stores them. docs/journal.md gives the layout.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "event/cursor.h"
+
+namespace shardwire {
+
+// Where an event goes. It is stored with the event, so a changed overlay never reroutes one.
+struct Route {
+  std::string_view topic;  // The short name, such as "houses".
+  std::string_view shard;
+  std::string_view subject;
+  bool tombstone = false;  // Whether one follows the event.
+};
+
+struct Record {
+  Position position = 0;
+  std::string_view topic;
+  std::string_view key;  // <shard>/<subject>, or <shard>.
+  bool tombstone = false;
+  std::string_view event;
+};
+
+struct Batch {
+  Position first = 1;
+  std::int64_t count = 0;
+  std::string bytes;
+
+  Position last() const { return first + count - 1; }
+
+  // `write_event` appends the event's JSON to the string that it is given.
+  void Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event);
+
+  // Visits the records past `after`, until `visit` returns false. Returns whether it never did.
+  bool ForEach(Position after, absl::FunctionRef<bool(const Record&)> visit) const;
+};
+
+// The highest `seq` stored for one boot of one shard.
+struct LinkMark {
+  std::string shard;
+  std::string boot_id;
+  std::int64_t seq = 0;
+};
+
+// An emitter resumes only its current boot; a few more cover test copies that come and go.
+inline constexpr std::size_t kBootsKeptPerShard = 16;
+
+}  // namespace shardwire

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace shardwire {
+
+// Events are numbered from 1 in the journal's order. 0 is the place before the first.
+using Position = std::int64_t;
+
+// Random, and new at each start, so that a wiped or restored journal never repeats an id.
+using Epoch = std::uint64_t;
+
+// An event's id, which is also the place just after that event.
+struct Cursor {
+  Epoch epoch = 0;
+  Position position = 0;
+
+  static std::optional<Cursor> Parse(std::string_view text);
+  void AppendTo(std::string& out) const;
+  std::string ToString() const;
+  bool operator==(const Cursor&) const = default;
+};
+
+}  // namespace shardwire

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/instant.h"
+#include "base/json_writer.h"
+
+namespace shardwire {
+
+// An event's `data.derived`. An empty text or optional is a fact that is not known.
+struct Derived {
+  std::string acct;
+  std::optional<bool> exempt;
+  std::optional<std::int64_t> periods_remaining;
+  std::optional<Instant> dismissal_at;
+  std::string_view dismissal_cause;
+  std::optional<Instant> collapse_at;
+  std::string_view verdict;
+  std::vector<std::string_view> warnings;
+
+  void Write(JsonWriter& json) const;
+};
+
+}  // namespace shardwire

@@ -1,0 +1,49 @@
+#include "event/event_log.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+
+namespace shardwire {
+namespace {
+
+// Readers load a batch whole, so this bounds what they hold.
+constexpr std::size_t kBatchBytes = 120 * kKiB;
+constexpr std::size_t kUsualEventBytes = 4 * kKiB;
+
+}  // namespace
+
+Position EventLog::Append(const Envelope& envelope,
+                          absl::FunctionRef<void(JsonWriter&)> write_data) {
+  ++last_.position;
+  if (pending_.empty() || pending_.back().bytes.size() >= kBatchBytes) {
+    pending_.push_back({.first = last_.position});
+    pending_.back().bytes.reserve(kBatchBytes + kUsualEventBytes);
+  }
+  pending_.back().Append(envelope.route, [&](std::string& out) {
+    // Ids, shard names and kinds hold nothing that JSON would escape.
+    out.append(R"({"specversion":"1.0","id":")");
+    last_.AppendTo(out);
+    out.append(R"(","source":"/shards/)").append(envelope.route.shard);
+    out.append(R"(","type":")").append(envelope.type).append("\",");
+    JsonWriter(out)
+        .FieldUnlessEmpty("subject", envelope.route.subject)
+        .Field("time", envelope.time);
+    if (envelope.protocol != 0) {
+      absl::StrAppend(&out, R"(,"dataschema":"urn:shardwire:v)", envelope.protocol, ":");
+      out.append(envelope.type).push_back('"');
+    }
+    out.append(R"(,"data":)");
+    JsonWriter data(out);
+    write_data(data);
+    out.push_back('}');
+  });
+  return last_.position;
+}
+
+std::size_t EventLog::pending_bytes() const {
+  std::size_t bytes = 0;
+  for (const Batch& batch : pending_) bytes += batch.bytes.size();
+  return bytes;
+}
+
+}  // namespace shardwire

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "base/instant.h"
+#include "base/json_writer.h"
+#include "event/batch.h"
+#include "event/cursor.h"
+
+namespace shardwire {
+
+struct Envelope {
+  std::string_view type;
+  Route route;
+  Instant time;
+  int protocol = 0;  // Names the data's schema; 0 for a kind that has none.
+};
+
+// Numbers events, writes them as CloudEvents, and holds them until they are stored or printed.
+class EventLog {
+ public:
+  // New events follow `last`, and carry its epoch.
+  explicit EventLog(Cursor last) : last_(last) {}
+
+  // `write_data` writes one JSON object.
+  Position Append(const Envelope& envelope, absl::FunctionRef<void(JsonWriter&)> write_data);
+
+  Cursor last() const { return last_; }
+  const std::vector<Batch>& pending() const { return pending_; }
+  std::size_t pending_bytes() const;
+  void ClearPending() { pending_.clear(); }
+
+ private:
+  Cursor last_;
+  std::vector<Batch> pending_;
+};
+
+}  // namespace shardwire

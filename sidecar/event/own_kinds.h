@@ -1,0 +1,36 @@
+// The kinds that only the sidecar makes. A frame of one is rejected.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace shardwire {
+
+struct OwnKind {
+  std::string_view name;
+  std::string_view topic;  // Empty for a reply on the link.
+};
+
+inline constexpr OwnKind kFrameRejected{"frame.rejected", "rejected"};
+inline constexpr OwnKind kServerGap{"server.gap", "server"};
+inline constexpr OwnKind kLoginUnconfirmed{"account.login.unconfirmed", "logins"};
+inline constexpr OwnKind kAlertRaised{"alert.raised", "alerts"};
+inline constexpr OwnKind kAlertUpdated{"alert.updated", "alerts"};
+inline constexpr OwnKind kAlertCleared{"alert.cleared", "alerts"};
+
+inline constexpr std::array kOwnKinds = {kFrameRejected,          kServerGap,
+                                         kLoginUnconfirmed,       kAlertRaised,
+                                         kAlertUpdated,           kAlertCleared,
+                                         OwnKind{"link.welcome"}, OwnKind{"link.ack"},
+                                         OwnKind{"link.refused"}, OwnKind{"options.set"},
+                                         OwnKind{"options.save"}};
+
+inline constexpr std::string_view kUnknownKindTopic = "other";
+
+inline bool IsOwnKind(std::string_view name) {
+  return std::any_of(kOwnKinds.begin(), kOwnKinds.end(),
+                     [name](const OwnKind& kind) { return kind.name == name; });
+}
+
+}  // namespace shardwire

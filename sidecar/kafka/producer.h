@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "base/wakeup.h"
+#include "event/batch.h"
+#include "kafka/options.h"
+
+namespace shardwire::kafka {
+
+// One librdkafka producer, for one thread. It takes consecutive records, and tells up to where
+// the broker has confirmed every one. After a failure it is thrown away, and another starts from
+// that place.
+class Producer {
+ public:
+  struct Start {
+    Position after = 0;
+    bool broker_creates_topics = false;
+  };
+
+  // `wakeup` is notified when Poll has news. Both references outlive the producer.
+  static absl::StatusOr<std::unique_ptr<Producer>> Create(const Options& options, Start start,
+                                                          const Wakeup& wakeup);
+  virtual ~Producer() = default;
+
+  // These two block for a few seconds at most.
+  virtual absl::Status CheckBrokers() = 0;
+  virtual absl::StatusOr<int> CreateMissingTopics() = 0;
+
+  // False where the record must wait: too much is unconfirmed, or the producer has failed.
+  virtual bool Send(const Record& record) = 0;
+  // Takes in the broker's answers. A failure is final for this producer.
+  virtual absl::Status Poll() = 0;
+
+  virtual Position sent() const = 0;
+  virtual Position confirmed() const = 0;
+  // Whether a connection has failed since the last CheckBrokers.
+  virtual bool lost_connection() const = 0;
+};
+
+}  // namespace shardwire::kafka

@@ -1,0 +1,173 @@
+#include "link/sessions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/counters.h"
+#include "base/json_writer.h"
+#include "base/limits.h"
+#include "base/secret.h"
+#include "base/text.h"
+
+namespace shardwire::link {
+namespace {
+
+constexpr std::chrono::seconds kHeldFor(15);
+
+template <typename WriteFields>
+std::string ReplyJson(std::string_view kind, WriteFields write_fields) {
+  std::string text;
+  JsonWriter json(text);
+  write_fields(json.BeginObject().Field("kind", kind));
+  json.EndObject();
+  return text;
+}
+
+}  // namespace
+
+Sessions::Sessions(Options options, const std::vector<LinkMark>& marks)
+    : options_(std::move(options)) {
+  for (const LinkMark& mark : marks) shards_[mark.shard].boots.push_back(mark);
+}
+
+Session& Sessions::Hear(const Peer& peer, Millis uptime) {
+  const auto [entry, is_new] = sessions_.try_emplace(peer.id);
+  Session& session = entry->second;
+  if (is_new) session = {.peer = peer, .shard = options_.plain_shard};
+  session.last_heard = uptime;
+  return session;
+}
+
+std::optional<Refusal> Sessions::CheckHello(const Session& session, const Fields& hello,
+                                            const Problem* error) const {
+  if (const auto theirs = hello.Integer("protocol"); theirs && *theirs != options_.protocol) {
+    return Refusal{"protocol-mismatch",
+                   Cat("the emitter speaks protocol ", *theirs, " and this sidecar protocol ",
+                       options_.protocol, "; update the ",
+                       *theirs < options_.protocol ? "emitter" : "sidecar")};
+  }
+  if (!options_.token.empty() && !SameSecret(hello.Text("token"), options_.token)) {
+    return Refusal{"bad-token", "the hello's token must be the sidecar's SHARDWIRE_LINK_TOKEN"};
+  }
+  if (error != nullptr) return Refusal{"bad-hello", error->Located()};
+
+  const std::string_view name = hello.Text("shard");
+  const std::string_view boot_id = hello.Text("bootId");
+  if (!hello.Integer("protocol") || !IsShardName(name) || !IsShardName(boot_id)) {
+    return Refusal{"bad-hello", "protocol is a number; shard and bootId match [A-Za-z0-9_-]{1,64}"};
+  }
+  const auto shard = shards_.find(Absl(name));
+  if (shard == shards_.end()) {
+    if (shards_.size() < kMaxShards) return std::nullopt;
+    return Refusal{"bad-hello", Cat("this sidecar is at its limit of ", kMaxShards, " shards")};
+  }
+  if (!shard->second.holder || shard->second.holder == session.peer.id) return std::nullopt;
+  const Session& holder = sessions_.at(*shard->second.holder);
+  if (holder.boot_id == boot_id || session.last_heard - holder.last_heard >= kHeldFor) {
+    return std::nullopt;
+  }
+  return Refusal{"shard-in-use", Cat("another running shard is connected as \"", name,
+                                     "\"; stop that one, or give this one another name")};
+}
+
+std::optional<Refusal> Sessions::Greet(Session& session, const Fields& hello,
+                                       const Problem* error) {
+  if (auto refusal = CheckHello(session, hello, error)) return refusal;
+  Release(session);
+  session.shard = hello.Text("shard");
+  session.boot_id = hello.Text("bootId");
+  Shard& shard = shards_[session.shard];
+  if (shard.holder) {
+    Session& replaced = sessions_.at(*shard.holder);
+    Release(replaced);
+    changes_.replies.push_back({.peer = replaced.peer.id, .close = true});
+  }
+  shard.holder = session.peer.id;
+  session.mode = Session::Mode::kReliable;
+  session.seq =
+      changes_.marks.emplace_back(MakeLatestBoot(shard, session.shard, session.boot_id)).seq;
+  changes_.replies.push_back({session.peer.id, ReplyJson("link.welcome", [&](JsonWriter& json) {
+                                json.Field("protocol", options_.protocol).Field("ack", session.seq);
+                              })});
+  return std::nullopt;
+}
+
+LinkMark& Sessions::MakeLatestBoot(Shard& shard, std::string_view name, std::string_view boot_id) {
+  const auto known = std::find_if(shard.boots.begin(), shard.boots.end(),
+                                  [&](const LinkMark& mark) { return mark.boot_id == boot_id; });
+  if (known != shard.boots.end()) {
+    shard.boots.splice(shard.boots.end(), shard.boots, known);
+  } else {
+    shard.boots.push_back({std::string(name), std::string(boot_id)});
+    if (shard.boots.size() > kBootsKeptPerShard) shard.boots.pop_front();
+  }
+  return shard.boots.back();
+}
+
+std::optional<Refusal> Sessions::OpenPlain(Session& session) {
+  if (!options_.token.empty()) {
+    return Refusal{"bad-token", "this sidecar has a link token; open with a hello that carries it"};
+  }
+  session.mode = Session::Mode::kPlain;
+  return std::nullopt;
+}
+
+void Sessions::Refuse(Session& session, const Refusal& refusal) {
+  Count(Counter::kLinksRefused);
+  Release(session);
+  const std::string text = ReplyJson("link.refused", [&](JsonWriter& json) {
+    json.Field("code", refusal.code).Field("message", ValidUtf8(refusal.message, kKiB));
+  });
+  changes_.replies.push_back({session.peer.id, text, true});
+}
+
+void Sessions::StartOver(Session& session) {
+  Release(session);
+  session = {.peer = session.peer, .shard = options_.plain_shard};
+}
+
+Arrival Sessions::Sequence(Session& session, std::int64_t seq) {
+  if (!std::exchange(session.ack_due, true)) owed_ack_.push_back(session.peer.id);
+  if (seq <= session.seq) return {.duplicate = true};
+  return {.missed = seq - std::exchange(session.seq, seq) - 1};
+}
+
+std::optional<std::string> Sessions::End(const Peer& peer) {
+  std::optional<std::string> held;
+  if (const auto entry = sessions_.find(peer.id); entry != sessions_.end()) {
+    if (entry->second.reliable()) held = entry->second.shard;
+    Release(entry->second);
+    sessions_.erase(entry);
+  }
+  changes_.replies.push_back({.peer = peer.id, .close = true});
+  return held;
+}
+
+void Sessions::ResumeListening(Millis uptime) {
+  for (auto& [id, session] : sessions_) session.last_heard = uptime;
+}
+
+Sessions::Changes Sessions::TakeChanges() {
+  for (const PeerId peer : owed_ack_) {
+    if (const auto entry = sessions_.find(peer); entry != sessions_.end()) SettleAck(entry->second);
+  }
+  owed_ack_.clear();
+  return std::exchange(changes_, {});
+}
+
+void Sessions::SettleAck(Session& session) {
+  if (!std::exchange(session.ack_due, false)) return;
+  LinkMark& mark = shards_[session.shard].boots.back();
+  if (std::exchange(mark.seq, session.seq) != session.seq) changes_.marks.push_back(mark);
+  changes_.replies.push_back({session.peer.id, ReplyJson("link.ack", [&](JsonWriter& json) {
+                                json.Field("seq", session.seq);
+                              })});
+}
+
+void Sessions::Release(Session& session) {
+  SettleAck(session);
+  if (session.reliable()) shards_[session.shard].holder.reset();
+  session.mode = Session::Mode::kClosed;
+}
+
+}  // namespace shardwire::link

@@ -1,0 +1,100 @@
+// The link's rules, apart from any socket: hellos, sequence numbers and acks.
+//
+// Replies are only queued here. The caller sends them after the commit that holds the frames and
+// the marks, which is what makes an ack mean "on disk".
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "base/instant.h"
+#include "event/batch.h"
+#include "event/fields.h"
+#include "event/problem.h"
+#include "link/peer.h"
+
+namespace shardwire::link {
+
+struct Session {
+  enum class Mode { kNew, kPlain, kReliable, kClosed };
+
+  bool reliable() const { return mode == Mode::kReliable; }
+
+  Peer peer;
+  Mode mode = Mode::kNew;
+  std::string shard;
+  std::string boot_id;
+  std::int64_t seq = 0;  // The highest taken for this shard and boot.
+  Millis last_heard{};
+  bool ack_due = false;
+};
+
+struct Refusal {
+  std::string_view code;
+  std::string message;
+};
+
+// What a frame's `seq` says about it.
+struct Arrival {
+  bool duplicate = false;
+  std::int64_t missed = 0;  // How many numbers were skipped just before it.
+};
+
+class Sessions {
+ public:
+  struct Options {
+    int protocol = 0;
+    std::string plain_shard;
+    std::string token;
+  };
+
+  // `marks` are what the store holds, oldest first.
+  Sessions(Options options, const std::vector<LinkMark>& marks);
+
+  Session& Hear(const Peer& peer, Millis uptime);
+  // `error` is the hello's first validation error, if any.
+  std::optional<Refusal> Greet(Session& session, const Fields& hello, const Problem* error);
+  // For a link whose first frame is no hello.
+  std::optional<Refusal> OpenPlain(Session& session);
+  void Refuse(Session& session, const Refusal& refusal);
+  // As if the peer had just connected.
+  void StartOver(Session& session);
+  Arrival Sequence(Session& session, std::int64_t seq);
+  // Returns the shard that the peer held, if any.
+  std::optional<std::string> End(const Peer& peer);
+  // Silence while we were not reading says nothing about a peer.
+  void ResumeListening(Millis uptime);
+
+  // What has changed since the last call. The marks go into the commit; the replies follow it.
+  struct Changes {
+    std::vector<LinkMark> marks;
+    std::vector<Reply> replies;
+  };
+  Changes TakeChanges();
+
+ private:
+  struct Shard {
+    std::list<LinkMark> boots;  // Latest last.
+    std::optional<PeerId> holder;
+  };
+
+  std::optional<Refusal> CheckHello(const Session& session, const Fields& hello,
+                                    const Problem* error) const;
+  static LinkMark& MakeLatestBoot(Shard& shard, std::string_view name, std::string_view boot_id);
+  void SettleAck(Session& session);
+  void Release(Session& session);
+
+  Options options_;
+  absl::node_hash_map<PeerId, Session> sessions_;
+  absl::flat_hash_map<std::string, Shard> shards_;
+  std::vector<PeerId> owed_ack_;
+  Changes changes_;
+};
+
+}  // namespace shardwire::link

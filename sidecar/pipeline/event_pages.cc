@@ -1,0 +1,59 @@
+#include "pipeline/event_pages.h"
+
+#include "base/limits.h"
+#include "base/status.h"
+#include "config/toml_file.h"
+
+namespace shardwire::pipeline {
+namespace {
+
+constexpr std::size_t kMaxPageBytes = 8 * kMiB;
+constexpr std::size_t kMaxScanBytes = 256 * kMiB;
+
+absl::Status CheckTopic(const std::string& topic, const config::Overlay& overlay) {
+  if (topic.empty() || overlay.topics.contains(topic)) return absl::OkStatus();
+  std::vector<std::string_view> known;
+  for (const auto& [name, spec] : overlay.topics) known.push_back(name);
+  return config::Unknown("topic", ValidUtf8(topic, kMaxNameBytes), known);
+}
+
+absl::StatusOr<http::EventPage> ReadPage(store::Reader& reader, const http::EventQuery& query,
+                                         absl::FunctionRef<void(std::string_view)> take) {
+  SW_ASSIGN(Position position, query.after.empty()    ? reader.Start()
+                               : query.after == "now" ? reader.End()
+                                                      : reader.Resolve(query.after));
+  http::EventPage page;
+  std::size_t count = 0;
+  std::size_t taken_bytes = 0;
+  std::size_t scanned_bytes = 0;
+  SW_TRY(reader.Scan(position, [&](const Record& record) {
+    page.more =
+        count == query.limit || taken_bytes >= kMaxPageBytes || scanned_bytes >= kMaxScanBytes;
+    if (page.more) return false;
+    position = record.position;
+    scanned_bytes += record.event.size();
+    if (query.topic.empty() || query.topic == record.topic) {
+      take(record.event);
+      ++count;
+      taken_bytes += record.event.size();
+    }
+    return true;
+  }));
+  SW_ASSIGN(const Cursor next, reader.CursorAt(position));
+  page.next = next.ToString();
+  return page;
+}
+
+}  // namespace
+
+absl::StatusOr<http::EventPage> ReadEventPage(store::Reader& reader, const config::Overlay& overlay,
+                                              const http::EventQuery& query,
+                                              absl::FunctionRef<void(std::string_view)> take) {
+  SW_TRY(CheckTopic(query.topic, overlay));
+  absl::StatusOr<http::EventPage> page;
+  SW_TRY(reader.AtOneMoment([&] { page = ReadPage(reader, query, take); }));
+  if (!absl::IsOutOfRange(page.status())) return page;
+  return absl::OutOfRangeError(Cat(page.status().message(), "; reload the state"));
+}
+
+}  // namespace shardwire::pipeline

@@ -1,0 +1,50 @@
+#include "pipeline/recorder.h"
+
+#include "base/counters.h"
+#include "base/status.h"
+#include "base/units.h"
+
+namespace shardwire::pipeline {
+namespace {
+
+constexpr std::chrono::seconds kChoreEvery(1);
+
+}  // namespace
+
+absl::Status Recorder::Commit(EventLog& log, std::span<const LinkMark> marks,
+                              std::optional<Position> delivered, ClockReading now) {
+  if (delivered == journal_.delivered() || now.uptime < next_save_) delivered.reset();
+  if (log.pending().empty() && marks.empty() && !delivered) return absl::OkStatus();
+  SW_TRY(journal_.Write({log.pending(), marks, delivered, now.wall}));
+  if (delivered) next_save_ = now.uptime + kChoreEvery;
+  for (const Batch& batch : log.pending()) Count(Counter::kEventsStored, batch.count);
+  log.ClearPending();
+  return absl::OkStatus();
+}
+
+absl::Status Recorder::SaveDelivered(Position delivered, ClockReading now) {
+  return journal_.Write({.delivered = delivered, .now = now.wall});
+}
+
+absl::StatusOr<bool> Recorder::Trim(std::optional<Position> delivered, ClockReading now) {
+  if (now.uptime < next_trim_ && journal_.bytes() <= limits_.max_size) return false;
+  const Position before = journal_.trimmed();
+  SW_ASSIGN(const std::optional<Position> dropped,
+            journal_.TrimStep({.stored_before = now.wall - limits_.max_age,
+                               .max_bytes = limits_.max_size,
+                               .may_drop_through = delivered.value_or(journal_.last().position)}));
+  if (dropped) {
+    Count(Counter::kEventsTrimmed, *dropped - before);
+  } else {
+    next_trim_ = now.uptime + kChoreEvery;
+  }
+  return dropped.has_value();
+}
+
+absl::Status Recorder::CheckRoom() const {
+  if (journal_.bytes() <= limits_.max_size) return absl::OkStatus();
+  return Failure("the journal is at journal.max_size (", FormatSize(limits_.max_size),
+                 ") with events that Kafka has yet to confirm");
+}
+
+}  // namespace shardwire::pipeline

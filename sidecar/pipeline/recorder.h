@@ -1,0 +1,41 @@
+// Gets events into the journal, and old ones out of it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/log.h"
+#include "config/settings.h"
+#include "event/event_log.h"
+#include "store/journal.h"
+
+namespace shardwire::pipeline {
+
+class Recorder {
+ public:
+  Recorder(store::Journal& journal, const config::Settings::Journal& limits)
+      : journal_(journal), limits_(limits) {}
+
+  // Syncs the log's pending events with the marks. After a failure, call again with the same.
+  // `delivered` is what Kafka has confirmed, where there is a Kafka.
+  absl::Status Commit(EventLog& log, std::span<const LinkMark> marks,
+                      std::optional<Position> delivered, ClockReading now);
+  // Stores `delivered` now, where Commit might wait for company.
+  absl::Status SaveDelivered(Position delivered, ClockReading now);
+
+  // One bounded step of retention. Returns whether there may be more to do.
+  absl::StatusOr<bool> Trim(std::optional<Position> delivered, ClockReading now);
+
+  // Not ok where the journal is at its size and holds only what Kafka lacks.
+  absl::Status CheckRoom() const;
+
+ private:
+  store::Journal& journal_;
+  config::Settings::Journal limits_;
+  Millis next_save_{};
+  Millis next_trim_{};
+};
+
+}  // namespace shardwire::pipeline

@@ -1,0 +1,32 @@
+// The data folder's format. docs/journal.md describes it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "event/batch.h"
+#include "store/database.h"
+
+namespace shardwire::store {
+
+inline constexpr std::int64_t kFormatVersion = 1;
+
+std::string JournalPath(const std::string& data_dir);
+
+// Both refuse a file that is not a journal of this format. The writer makes one where none is.
+absl::StatusOr<std::unique_ptr<Database>> OpenForWriting(const std::string& data_dir);
+absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& data_dir);
+
+// SQLite checks its structure but not what is in it.
+std::int64_t Checksum(std::string_view bytes, std::int64_t seed);
+std::int64_t Checksum(const Batch& batch);
+
+// Named positions, kept in the `positions` table; 0 until set.
+inline constexpr std::string_view kTrimmed = "trimmed";
+inline constexpr std::string_view kDelivered = "kafka";
+absl::StatusOr<std::int64_t> GetPosition(Database& database, std::string_view name);
+absl::Status SetPosition(Database& database, std::string_view name, std::int64_t position);
+
+}  // namespace shardwire::store

@@ -1,0 +1,133 @@
+#include "store/journal.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "store/format.h"
+
+namespace shardwire::store {
+namespace {
+
+constexpr std::int64_t kBytesPerTrim = 2 * kMiB;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_dir, Epoch epoch) {
+  SW_ASSIGN(auto lock, FolderLock::Take(data_dir));
+  std::unique_ptr<Journal> journal(new Journal(data_dir, std::move(lock), epoch));
+  SW_TRY(journal->Transact([&]() -> absl::Status {
+    Database& database = *journal->database_;
+    const auto stored = static_cast<std::int64_t>(epoch);
+    // The place before the first event needs an epoch too, and keeps the first.
+    SW_TRY(database.Run("INSERT OR IGNORE INTO epochs VALUES (0, ?)", stored));
+    return database.Run("INSERT OR REPLACE INTO epochs VALUES (?, ?)", journal->totals_.last + 1,
+                        stored);
+  }));
+  return journal;
+}
+
+absl::Status Journal::Connect() {
+  SW_ASSIGN(auto database, OpenForWriting(data_dir_));
+  Totals totals;
+  SW_ASSIGN(totals.trimmed, GetPosition(*database, kTrimmed));
+  SW_ASSIGN(totals.delivered, GetPosition(*database, kDelivered));
+  SW_ASSIGN(totals.mark_recency, database->Integer("SELECT max(recency) FROM marks"));
+  SW_ASSIGN(totals.bytes_trimmed,
+            database->Integer("SELECT bytes_through - size FROM batches ORDER BY last LIMIT 1"));
+  totals.last = totals.trimmed;
+  SW_TRY(database->Query("SELECT last, bytes_through FROM batches ORDER BY last DESC LIMIT 1",
+                         [&totals](const Row& row) {
+                           totals.last = row.Integer(0);
+                           totals.bytes_through = row.Integer(1);
+                         }));
+  database_ = std::move(database);
+  totals_ = totals;
+  return absl::OkStatus();
+}
+
+absl::Status Journal::Transact(absl::FunctionRef<absl::Status()> body) {
+  if (!database_) SW_TRY(Connect());
+  const Totals before = totals_;
+  absl::Status status = database_->Transaction(body);
+  if (!status.ok()) {
+    totals_ = before;
+    database_.reset();
+  }
+  return status;
+}
+
+absl::Status Journal::Write(const Commit& commit) {
+  return Transact([&]() -> absl::Status {
+    for (const Batch& batch : commit.batches) SW_TRY(Insert(batch, commit.now));
+    for (const LinkMark& mark : commit.marks) SW_TRY(Insert(mark));
+    if (!commit.delivered) return absl::OkStatus();
+    totals_.delivered = *commit.delivered;
+    return SetPosition(*database_, kDelivered, *commit.delivered);
+  });
+}
+
+absl::Status Journal::Insert(const Batch& batch, Instant now) {
+  // A commit whose sync failed may have been kept all the same. It is written again, to be sure.
+  if (batch.last() <= totals_.last) {
+    return database_->Run("UPDATE batches SET records = ? WHERE last = ?", Blob{batch.bytes},
+                          batch.last());
+  }
+  if (batch.first != totals_.last + 1) return database_->Damaged("its newest events are gone");
+  const std::int64_t size = std::ssize(batch.bytes);
+  totals_.last = batch.last();
+  totals_.bytes_through += size;
+  return database_->Run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", batch.last(),
+                        batch.count, ToUnixMillis(now), size, totals_.bytes_through,
+                        Checksum(batch), Blob{batch.bytes});
+}
+
+absl::Status Journal::Insert(const LinkMark& mark) {
+  SW_TRY(database_->Run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", mark.shard,
+                        mark.boot_id, mark.seq, ++totals_.mark_recency));
+  if (mark.seq != 0) return absl::OkStatus();  // Only a new boot adds a row.
+  return database_->Run(
+      "DELETE FROM marks WHERE shard = ?1 AND recency <= "
+      "(SELECT recency FROM marks WHERE shard = ?1 ORDER BY recency DESC LIMIT 1 OFFSET ?2)",
+      mark.shard, static_cast<std::int64_t>(kBootsKeptPerShard));
+}
+
+absl::StatusOr<std::optional<Position>> Journal::TrimStep(const Retention& retention) {
+  std::optional<Position> dropped;
+  SW_TRY(Transact([&]() -> absl::Status {
+    const std::int64_t start = totals_.bytes_trimmed;
+    bool going = true;
+    SW_TRY(database_->Query(
+        "SELECT last, stored_at, bytes_through FROM batches WHERE last <= ? ORDER BY last LIMIT "
+        "256",
+        [&](const Row& row) {
+          const bool expired = FromUnixMillis(row.Integer(1)) < retention.stored_before;
+          going = going && (expired || bytes() > retention.max_bytes) &&
+                  totals_.bytes_trimmed - start < kBytesPerTrim;
+          if (!going) return;
+          dropped = row.Integer(0);
+          totals_.bytes_trimmed = row.Integer(2);
+        },
+        retention.may_drop_through));
+    if (!dropped) return absl::OkStatus();
+    totals_.trimmed = *dropped;
+    SW_TRY(database_->Run("DELETE FROM batches WHERE last <= ?", *dropped));
+    SW_TRY(database_->Run(
+        "DELETE FROM epochs WHERE first < (SELECT max(first) FROM epochs WHERE first <= ?)",
+        *dropped));
+    return SetPosition(*database_, kTrimmed, *dropped);
+  }));
+  return dropped;
+}
+
+absl::StatusOr<std::vector<LinkMark>> Journal::ReadMarks() {
+  std::vector<LinkMark> marks;
+  SW_TRY(Transact([&] {
+    return database_->Query(
+        "SELECT shard, boot_id, seq FROM marks ORDER BY recency", [&marks](const Row& row) {
+          marks.push_back({std::string(row.Bytes(0)), std::string(row.Bytes(1)), row.Integer(2)});
+        });
+  }));
+  return marks;
+}
+
+}  // namespace shardwire::store

@@ -1,0 +1,76 @@
+// The journal's one writer.
+//
+// - A commit is whole or absent, and synced before Commit returns.
+// - Positions have no holes: the batches run from just past `trimmed` to the last event.
+// - After a failure the connection is dropped, and the same commit may be given again.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/instant.h"
+#include "event/batch.h"
+#include "store/database.h"
+#include "store/folder_lock.h"
+
+namespace shardwire::store {
+
+struct Commit {
+  std::span<const Batch> batches;
+  std::span<const LinkMark> marks;
+  std::optional<Position> delivered;  // What Kafka has confirmed.
+  Instant now;
+};
+
+struct Retention {
+  Instant stored_before;
+  std::uint64_t max_bytes = 0;
+  Position may_drop_through = 0;
+};
+
+class Journal {
+ public:
+  // Locks the folder. Events from now on carry `epoch`.
+  static absl::StatusOr<std::unique_ptr<Journal>> Open(const std::string& data_dir, Epoch epoch);
+
+  absl::Status Write(const Commit& commit);
+  // Drops a bounded number of the oldest batches. Returns the last event of them, if any.
+  absl::StatusOr<std::optional<Position>> TrimStep(const Retention& retention);
+
+  // Oldest first.
+  absl::StatusOr<std::vector<LinkMark>> ReadMarks();
+  Cursor last() const { return {epoch_, totals_.last}; }
+  Position trimmed() const { return totals_.trimmed; }
+  Position delivered() const { return totals_.delivered; }
+  std::uint64_t bytes() const { return totals_.bytes_through - totals_.bytes_trimmed; }
+
+ private:
+  struct Totals {
+    Position trimmed = 0;
+    Position last = 0;
+    Position delivered = 0;
+    std::int64_t bytes_trimmed = 0;
+    std::int64_t bytes_through = 0;
+    std::int64_t mark_recency = 0;
+  };
+
+  Journal(std::string data_dir, std::unique_ptr<FolderLock> lock, Epoch epoch)
+      : data_dir_(std::move(data_dir)), lock_(std::move(lock)), epoch_(epoch) {}
+  absl::Status Connect();
+  absl::Status Transact(absl::FunctionRef<absl::Status()> body);
+  absl::Status Insert(const Batch& batch, Instant now);
+  absl::Status Insert(const LinkMark& mark);
+
+  std::string data_dir_;
+  std::unique_ptr<FolderLock> lock_;
+  Epoch epoch_;
+  std::unique_ptr<Database> database_;
+  Totals totals_;
+};
+
+}  // namespace shardwire::store

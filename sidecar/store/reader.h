@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "event/batch.h"
+#include "store/database.h"
+
+namespace shardwire::store {
+
+// One thread's view of the journal. It sees only what is committed, and never blocks the writer.
+// A place that retention has passed gives absl::OutOfRangeError.
+class Reader {
+ public:
+  static absl::StatusOr<Reader> Open(const std::string& data_dir);
+
+  // Within `read`, neither commits nor retention show.
+  absl::Status AtOneMoment(absl::FunctionRef<void()> read);
+
+  // The places just before the oldest event that is kept, and just after the newest.
+  absl::StatusOr<Position> Start();
+  absl::StatusOr<Position> End();
+
+  // Loads the batch that holds the event after `position`. Returns false at the journal's end.
+  absl::StatusOr<bool> ReadBatchAfter(Position position, Batch& batch);
+
+  // Visits the events after `position` until `visit` returns false or the journal ends.
+  absl::Status Scan(Position position, absl::FunctionRef<bool(const Record&)> visit);
+
+  absl::StatusOr<Cursor> CursorAt(Position position);
+  // Refuses a cursor that this journal did not issue, or whose next event it no longer holds.
+  absl::StatusOr<Position> Resolve(std::string_view cursor);
+
+ private:
+  explicit Reader(std::unique_ptr<Database> database) : database_(std::move(database)) {}
+  absl::Status WhyMissing(Position position);
+
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace shardwire::store

@@ -82,7 +82,7 @@ def test_renames_give_the_event_of_the_usual_spelling(write, tmp_path):
     ("right", "wrong", "cause"),
     [
         ("boat.json", "raft.json", "raft.json"),
-        ("protocol = 5", 'protocol = "five"', "protocol"),
+        ("protocol = 5", 'protocol = "five"', "overlay.toml:2"),
         ("tombstone", "tombstoen", "tombstoen"),
         ("[kinds]", "[kinds", "overlay.toml"),
     ],

@@ -42,7 +42,9 @@ void AppendRejection(EventLog& log, const Rejection& rejection) {
         .Field("seq", rejection.seq)
         .FieldUnlessEmpty("frameKind", rejection.frame_kind);
     if (rejection.serial) json.Field("serial", FormatSerial(*rejection.serial));
-    if (!MentionsSecret(rejection.line)) json.Field("raw", ValidUtf8(rejection.line, kMaxRawBytes));
+    if (!MentionsSecret(rejection.line)) {
+      json.FieldUnlessEmpty("raw", ValidUtf8(rejection.line, kMaxRawBytes));
+    }
     json.EndObject();
   });
 }

@@ -1,21 +1,13 @@
 #include "link/framer.h"
 
 #include "absl/strings/ascii.h"
-#include "base/limits.h"
 #include "base/text.h"
 
 namespace shardwire::link {
-namespace {
-
-// A frame of the largest size, with a BOM and a CR.
-constexpr std::size_t kMaxLineBytes = kMaxFrameBytes + 4;
-
-}  // namespace
 
 void EmitLine(Line line, LineSink sink) {
   const bool overlong = line.text.size() > kMaxLineBytes;
-  line.text = line.text.substr(0, kMaxLineBytes);
-  line.text = Std(absl::StripAsciiWhitespace(Absl(WithoutBom(line.text))));
+  line.text = overlong ? "" : Std(absl::StripAsciiWhitespace(Absl(WithoutBom(line.text))));
   line.too_large = overlong || line.text.size() > kMaxFrameBytes;
   if (line.too_large || !line.text.empty()) sink(line);
 }

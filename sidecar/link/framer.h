@@ -5,11 +5,15 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "base/limits.h"
 
 namespace shardwire::link {
 
+// A line that is too large is still held up to this size, so that it can be searched for secrets.
+inline constexpr std::size_t kMaxLineBytes = 8 * kMiB;
+
 struct Line {
-  std::string_view text;  // Never blank. Of a line that is too large, as much as the limit allows.
+  std::string_view text;  // Never blank, unless the line was too long to hold.
   std::size_t number = 0;
   bool too_large = false;
   bool unterminated = false;  // The input ended before its newline.
@@ -20,8 +24,7 @@ using LineSink = absl::FunctionRef<void(const Line&)>;
 // Strips a BOM and surrounding space, applies the size limit, and passes over a blank line.
 void EmitLine(Line line, LineSink sink);
 
-// Cuts a stream into lines, holding at most one frame's worth of it. A line past the limit is
-// reported at once, and the rest of it is skipped.
+// Cuts a stream into lines. One past kMaxLineBytes is reported at once, and the rest is skipped.
 class Framer {
  public:
   void Feed(std::string_view bytes, LineSink sink);

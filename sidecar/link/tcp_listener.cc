@@ -15,7 +15,7 @@ using boost::system::error_code;
 
 constexpr std::size_t kReadBytes = 64 * kKiB;
 constexpr std::size_t kMaxUnsentBytes = 16 * kKiB;
-constexpr std::size_t kMaxHeldBytes = 16 * kMiB;
+constexpr std::size_t kMaxHeldBytes = 24 * kMiB;
 // Closing with input unread sends a reset, which can destroy the last reply on its way.
 constexpr std::chrono::seconds kLinger(2);
 

@@ -5,14 +5,14 @@
 
 #include "base/limits.h"
 #include "base/status.h"
+#include "base/units.h"
 
 namespace shardwire::link {
 namespace {
 
-// libzmq holds a message whole, and hangs up on one past this size. Up to it, a frame that is too
-// large gets its rejection.
-constexpr std::int64_t kMaxMessageBytes = 2 * kMaxFrameBytes;
-constexpr int kQueuedMessages = 32;
+// libzmq holds each message whole, so these two bound a peer's memory.
+constexpr std::int64_t kMaxMessageBytes = kMaxLineBytes;
+constexpr int kQueuedMessages = 6;
 constexpr int kMessagesPerDrain = 4096;
 constexpr const char* kMonitorEndpoint = "inproc://monitor";
 
@@ -81,6 +81,12 @@ void ZmqRouter::ReadMonitor() {
     connected_[descriptor] = event == ZMQ_EVENT_ACCEPTED;
     if (event != ZMQ_EVENT_DISCONNECTED) continue;
     any_left_ = true;
+    // libzmq does not say which side hung up.
+    throttle_.Write(
+        log::Level::kInfo,
+        "a ZeroMQ connection ended; if its peer did not close it, it sent a message over ",
+        FormatSize(kMaxMessageBytes), ", and the limit for a frame is ",
+        FormatSize(kMaxFrameBytes));
     for (auto& [routing_id, dealer] : dealers_) dealer.left |= dealer.descriptor == descriptor;
   }
 }

@@ -50,6 +50,7 @@ class ZmqRouter {
   absl::flat_hash_map<PeerId, std::string> routing_ids_;
   absl::flat_hash_map<int, bool> connected_;
   bool any_left_ = false;
+  log::Throttle throttle_;
 };
 
 }  // namespace shardwire::link

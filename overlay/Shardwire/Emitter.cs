@@ -1,0 +1,133 @@
+using System;
+using System.Diagnostics;
+using System.Linq;
+using Server;
+using Server.Commands;
+using Server.Mobiles;
+using Server.Multis;
+using Server.Network;
+
+namespace Shardwire
+{
+    // Hooks the emitter into the shard. All of this runs on the game thread, which only reads the
+    // world and queues frames; the Link's own thread does the talking.
+    public static class Emitter
+    {
+        private static readonly TimeSpan TickEvery = TimeSpan.FromMilliseconds(25);
+        private static readonly TimeSpan LastWordsWait = TimeSpan.FromSeconds(2);
+        private static readonly Stopwatch Uptime = Stopwatch.StartNew();
+        private static readonly JsonWriter Json = new JsonWriter();
+
+        private static Settings settings;
+        private static Link link;
+        private static Sweeper houses;
+        private static Sweeper vendors;
+        private static long upsetsSeen;
+        private static long heartbeatDueMs;
+
+        public static SliceTimes Slices { get; } = new SliceTimes();
+
+        // ServUO calls this once the world is loaded.
+        public static void Initialize()
+        {
+            Log.Guard("starting", Start);
+        }
+
+        public static void SweepNow()
+        {
+            houses.RequestWhole();
+            vendors.RequestWhole();
+        }
+
+        private static void Start()
+        {
+            settings = new Settings();
+            link = new Link(settings.Link, Log.Write);
+            houses = new Sweeper(new Houses(settings), link);
+            vendors = new Sweeper(new Vendors(settings), link);
+            var logins = new Logins(settings, link);
+
+            EventSink.AccountLogin += e => Log.Guard("reporting a login", () => logins.OnAccountLogin(e));
+            EventSink.GameLogin += e => Log.Guard("reporting a login", () => logins.OnGameLogin(e));
+            EventSink.ItemDeleted += e => OnDeleted(houses, e.Item as BaseHouse);
+            EventSink.MobileDeleted += e => OnDeleted(vendors, e.Mobile as PlayerVendor);
+            EventSink.Shutdown += e => Log.Guard("stopping", () => Stop(false));
+            EventSink.Crashed += e => Log.Guard("stopping", () => Stop(true));
+            CommandSystem.Register("Shardwire", AccessLevel.GameMaster, OnCommand);
+
+            Action tick = Tick;
+            Timer.DelayCall(TickEvery, TickEvery, () => Log.Guard("sweeping", tick)).Priority = TimerPriority.TenMS;
+            link.Start();
+        }
+
+        private static void Tick()
+        {
+            // After a new connection or a drop, the sidecar's picture may be wrong anywhere.
+            long upsets = link.Connects + link.Dropped;
+            if (upsets != upsetsSeen)
+            {
+                upsetsSeen = upsets;
+                SweepNow();
+            }
+            SendHeartbeatIfDue();
+            RunSlice();
+        }
+
+        private static void SendHeartbeatIfDue()
+        {
+            if (!link.Connected || Uptime.ElapsedMilliseconds < heartbeatDueMs)
+                return;
+            heartbeatDueMs = Uptime.ElapsedMilliseconds + settings.HeartbeatSec * 1000L;
+            Json.Begin("server.heartbeat")
+                .Field("online", NetState.Instances.Count(state => state.Mobile != null))
+                .Field("dropped", link.Dropped);
+            link.Send(Json, FrameClass.State);
+        }
+
+        private static void RunSlice()
+        {
+            long nowMs = Uptime.ElapsedMilliseconds;
+            double started = Uptime.Elapsed.TotalMilliseconds;
+            double spent = 0;
+            // Both step each turn, so neither kind starves the other.
+            while (spent < settings.SliceMs && (houses.Step(nowMs) | vendors.Step(nowMs)))
+                spent = Uptime.Elapsed.TotalMilliseconds - started;
+            if (spent > 0)
+                Slices.Add(spent);
+        }
+
+        // Runs for every deletion in the game, so the usual case allocates nothing.
+        private static void OnDeleted(Sweeper sweeper, IEntity entity)
+        {
+            try
+            {
+                if (entity != null)
+                    sweeper.OnDeleted(entity);
+            }
+            catch (Exception error)
+            {
+                Log.Fault("reporting a removal", error);
+            }
+        }
+
+        private static void Stop(bool crashed)
+        {
+            // A writer of its own: a crash may come on any thread, in the middle of a frame.
+            link.Send(new JsonWriter().Begin("server.shutdown").Field("crashed", crashed), FrameClass.Essential);
+            link.Stop(LastWordsWait);
+        }
+
+        [Usage("Shardwire")]
+        [Description("Shows the state of the link to the shardwire sidecar.")]
+        private static void OnCommand(CommandEventArgs command)
+        {
+            Log.Guard("answering a command", () =>
+            {
+                foreach (string line in link.Describe().Split('\n'))
+                    command.Mobile.SendMessage(line.TrimEnd());
+                command.Mobile.SendMessage($"Watching {houses.Known} houses and {vendors.Known} vendors; {Log.Faults} faults.");
+                command.Mobile.SendMessage($"99% of sweep slices took at most {Slices.Percentile(99):F2} ms.");
+            });
+        }
+    }
+}

@@ -1,0 +1,71 @@
+using System;
+using System.Globalization;
+using Server;
+
+namespace Shardwire
+{
+    // Config/Shardwire.cfg. ServUO's own typed readers take a bad value for the default, in silence.
+    internal sealed class Settings
+    {
+        public readonly LinkSettings Link = new LinkSettings
+        {
+            Host = Text("Host", "127.0.0.1"),
+            Port = Number("Port", 7788, 1, 65535),
+            Shard = Text("Shard", "shard"),
+            Token = Text("Token", null),
+            QueueBytes = Number("QueueMegabytes", 32, 1, 1024) * 1024L * 1024L
+        };
+
+        public bool Houses = Flag("Houses", true);
+        public bool Vendors = Flag("Vendors", true);
+        public bool VendorItems = Flag("VendorItems", true);
+        public bool Logins = Flag("Logins", true);
+        public bool LoginAddress = Flag("LoginAddress", true);
+        public int HouseSweepSec = Number("HouseSweepSec", 60, 1, 3600);
+        public int VendorSweepSec = Number("VendorSweepSec", 60, 1, 3600);
+        public int SliceMs = Number("SliceMs", 1, 1, 20);
+        public int HeartbeatSec = Number("HeartbeatSec", 5, 1, 10);
+
+        private static string Text(string key, string fallback)
+        {
+            string text = (Config.Get("Shardwire." + key, "") ?? "").Trim().Trim('"');
+            return text.Length == 0 ? fallback : text;
+        }
+
+        private static int Number(string key, int fallback, int least, int most)
+        {
+            string text = Text(key, null);
+            int number;
+            if (int.TryParse(text, NumberStyles.Integer, CultureInfo.InvariantCulture, out number) &&
+                number >= least && number <= most)
+            {
+                return number;
+            }
+            return Complain(key, text, "a whole number from " + least + " to " + most, fallback);
+        }
+
+        private static bool Flag(string key, bool fallback)
+        {
+            string text = Text(key, null);
+            if (text == null)
+                return fallback;
+            switch (text.ToLowerInvariant())
+            {
+                case "true": case "yes": case "on": case "1":
+                    return true;
+                case "false": case "no": case "off": case "0":
+                    return false;
+                default:
+                    // These switch personal data on, so doubt means off.
+                    return Complain(key, text, "true or false", false);
+            }
+        }
+
+        private static T Complain<T>(string key, string text, string expected, T used)
+        {
+            if (text != null)
+                Log.Write($"Config/Shardwire.cfg: {key}={text} is not {expected}; using {used}.");
+            return used;
+        }
+    }
+}

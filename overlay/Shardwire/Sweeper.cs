@@ -1,0 +1,177 @@
+using System;
+using System.Collections.Generic;
+using Server;
+
+namespace Shardwire
+{
+    // One kind of thing that is polled: ServUO has no event for decay or fees.
+    internal interface IWatched
+    {
+        string Of { get; }
+        string Kind { get; }
+        string RemovedKind { get; }
+        bool Enabled { get; }
+        int PollSeconds { get; }
+        IEntity[] List();
+        Mobile OwnerOf(IEntity entity);
+        void Describe(IEntity entity, JsonWriter json);
+        string RemovalCause(IEntity deleted);
+    }
+
+    // Walks every house, or every vendor, one a step. A whole sweep sends each between sweep.begin
+    // and sweep.end; the passes in between send only what has changed.
+    internal sealed class Sweeper
+    {
+        private const long WholeEveryMs = 6 * 60 * 60 * 1000;
+        // A whole sweep waits for a slow sidecar, but not so long that changes go unseen.
+        private const long MaxWaitMs = 10 * 1000;
+
+        private readonly IWatched watched;
+        private readonly Link link;
+        private readonly JsonWriter json = new JsonWriter();
+        private readonly Dictionary<int, ulong> lastSent = new Dictionary<int, ulong>();
+        private readonly HashSet<int> swept = new HashSet<int>();
+
+        private IEntity[] pass;
+        private int next;
+        private bool whole;
+        private bool hasSwept;
+        private long wholeDueMs;
+        private long passDueMs;
+        private long steppedMs;
+
+        public Sweeper(IWatched watched, Link link)
+        {
+            this.watched = watched;
+            this.link = link;
+        }
+
+        public int Known => lastSent.Count;
+
+        // A sweep under way is given up: the sidecar would not trust its end.
+        public void RequestWhole()
+        {
+            wholeDueMs = 0;
+            whole = false;
+            pass = null;
+        }
+
+        // Returns false where there is nothing to do for now.
+        public bool Step(long nowMs)
+        {
+            if (!watched.Enabled || (pass == null && !TryBegin(nowMs)))
+                return false;
+            if (whole && !HasRoom)
+            {
+                if (nowMs - steppedMs > MaxWaitMs)
+                    RequestWhole();
+                return false;
+            }
+            steppedMs = nowMs;
+            if (next < pass.Length)
+                Visit(pass[next++]);
+            else
+                End(nowMs);
+            return true;
+        }
+
+        public void OnDeleted(IEntity entity)
+        {
+            int serial = entity.Serial.Value;
+            if (!lastSent.Remove(serial) || !watched.Enabled)
+                return;
+            if (whole)
+                swept.Add(serial);
+            json.Begin(watched.RemovedKind)
+                .Serial("serial", serial)
+                .Field("ownerAcct", watched.OwnerOf(entity)?.Account?.Username)
+                .Field("cause", watched.RemovalCause(entity));
+            link.Send(json, FrameClass.Essential);
+        }
+
+        private bool HasRoom => link.Connected && !link.Backlogged;
+
+        private bool TryBegin(long nowMs)
+        {
+            whole = nowMs >= wholeDueMs && HasRoom;
+            // Before the first sweep the sidecar trusts nothing of this boot, so changes can wait.
+            if (!whole && (!hasSwept || nowMs < passDueMs))
+                return false;
+            pass = watched.List();
+            next = 0;
+            steppedMs = nowMs;
+            if (whole)
+            {
+                hasSwept = true;
+                wholeDueMs = nowMs + WholeEveryMs;
+                swept.Clear();
+                link.Send(json.Begin("sweep.begin").Field("of", watched.Of), FrameClass.State);
+            }
+            return true;
+        }
+
+        private void Visit(IEntity entity)
+        {
+            try
+            {
+                if (entity.Deleted)
+                    OnDeleted(entity);
+                else
+                    SendIfDue(entity);
+            }
+            catch (Exception error)
+            {
+                Log.Fault("reading " + entity.Serial, error);
+            }
+        }
+
+        private void SendIfDue(IEntity entity)
+        {
+            int serial = entity.Serial.Value;
+            // Counted first: if reading it throws, the count is off, and nothing is taken for missing.
+            if (whole)
+                swept.Add(serial);
+            Mobile owner = watched.OwnerOf(entity);
+            json.Begin(watched.Kind)
+                .Serial("serial", serial)
+                .Field("ownerName", owner?.RawName)
+                .Field("ownerAcct", owner?.Account?.Username);
+            WritePlace(entity);
+            watched.Describe(entity, json);
+
+            ulong fingerprint = json.Fingerprint();
+            ulong before;
+            if (!whole && lastSent.TryGetValue(serial, out before) && before == fingerprint)
+                return;
+            lastSent[serial] = fingerprint;
+            link.Send(json, FrameClass.State);
+        }
+
+        private void WritePlace(IEntity entity)
+        {
+            // A vendor is parked off the map while its house is redesigned.
+            if (entity.Map == null || entity.Map == Map.Internal)
+                return;
+            Region region = Region.Find(entity.Location, entity.Map);
+            while (region != null && string.IsNullOrEmpty(region.Name))
+                region = region.Parent;
+            json.Field("map", entity.Map.Name)
+                .Field("region", region?.Name)
+                .Field("x", entity.X)
+                .Field("y", entity.Y)
+                .Field("z", entity.Z);
+        }
+
+        private void End(long nowMs)
+        {
+            if (whole)
+            {
+                json.Begin("sweep.end").Field("of", watched.Of).Field("count", swept.Count);
+                link.Send(json, FrameClass.State);
+            }
+            whole = false;
+            pass = null;
+            passDueMs = nowMs + watched.PollSeconds * 1000L;
+        }
+    }
+}

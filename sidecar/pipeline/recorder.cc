@@ -8,6 +8,7 @@ namespace shardwire::pipeline {
 namespace {
 
 constexpr std::chrono::seconds kChoreEvery(1);
+constexpr std::chrono::minutes kScrubEvery(1);
 
 }  // namespace
 
@@ -35,8 +36,13 @@ absl::StatusOr<bool> Recorder::Trim(std::optional<Position> delivered, ClockRead
                                .may_drop_through = delivered.value_or(journal_.last().position)}));
   if (dropped) {
     Count(Counter::kEventsTrimmed, *dropped - before);
+    scrub_due_ = true;
   } else {
     next_trim_ = now.uptime + kChoreEvery;
+    if (scrub_due_ && now.uptime >= next_scrub_) {
+      scrub_due_ = !journal_.Scrub();
+      next_scrub_ = now.uptime + kScrubEvery;
+    }
   }
   return dropped.has_value();
 }

@@ -36,6 +36,8 @@ class Recorder {
   config::Settings::Journal limits_;
   Millis next_save_{};
   Millis next_trim_{};
+  Millis next_scrub_{};
+  bool scrub_due_ = false;
 };
 
 }  // namespace shardwire::pipeline

@@ -119,6 +119,11 @@ absl::StatusOr<std::optional<Position>> Journal::TrimStep(const Retention& reten
   return dropped;
 }
 
+bool Journal::Scrub() {
+  // The answer's first column is 0 unless the checkpoint was blocked.
+  return database_ && database_->Integer("PRAGMA wal_checkpoint(TRUNCATE)").value_or(1) == 0;
+}
+
 absl::StatusOr<std::vector<LinkMark>> Journal::ReadMarks() {
   std::vector<LinkMark> marks;
   SW_TRY(Transact([&] {

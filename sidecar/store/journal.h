@@ -41,6 +41,9 @@ class Journal {
   absl::Status Write(const Commit& commit);
   // Drops a bounded number of the oldest batches. Returns the last event of them, if any.
   absl::StatusOr<std::optional<Position>> TrimStep(const Retention& retention);
+  // Overwrites the copies of dropped events that the write-ahead log still holds. Returns false
+  // where a reader or the disk was in the way.
+  bool Scrub();
 
   // Oldest first.
   absl::StatusOr<std::vector<LinkMark>> ReadMarks();

@@ -1,0 +1,36 @@
+#include "pipeline/recorder.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "base/file.h"
+#include "support/scratch_folder.h"
+
+namespace shardwire::pipeline {
+namespace {
+
+bool AnyFileHolds(const std::string& folder, std::string_view text) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (ReadTextFile(entry.path()).value().find(text) != std::string::npos) return true;
+  }
+  return false;
+}
+
+TEST(Recorder, ADroppedEventIsLeftInNoFile) {
+  const ScratchFolder folder;
+  const auto journal = store::Journal::Open(folder.path(), 1).value();
+  Recorder recorder(*journal, {.max_age = Millis(1), .max_size = kMiB});
+  EventLog log(journal->last());
+  log.Append({.type = "x", .route = {.topic = "t", .shard = "s"}},
+             [](JsonWriter& json) { json.BeginObject().Field("acct", "Zanzibar").EndObject(); });
+  ASSERT_TRUE(recorder.Commit(log, {}, std::nullopt, {FromUnixMillis(0)}).ok());
+  ASSERT_TRUE(AnyFileHolds(folder.path(), "Zanzibar"));
+
+  EXPECT_TRUE(recorder.Trim(std::nullopt, {FromUnixMillis(9)}).value());
+  EXPECT_FALSE(recorder.Trim(std::nullopt, {FromUnixMillis(9)}).value());
+  EXPECT_FALSE(AnyFileHolds(folder.path(), "Zanzibar"));
+}
+
+}  // namespace
+}  // namespace shardwire::pipeline

@@ -43,6 +43,14 @@ inline Parser Name(std::string& target, std::string_view punctuation) {
   });
 }
 
+// Empty for none.
+inline Parser ZmqEndpoint(std::string& target) {
+  return Into(target, [](std::string_view text) -> absl::StatusOr<std::string> {
+    if (text.empty() || text.find("://") != std::string_view::npos) return std::string(text);
+    return Invalid("\"", text, "\" is not a ZeroMQ endpoint, such as tcp://127.0.0.1:7789");
+  });
+}
+
 inline Parser Bool(bool& target) { return Into(target, ParseBool); }
 
 inline Parser HostPort(Address& target) { return Into(target, Address::Parse); }

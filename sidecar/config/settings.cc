@@ -34,7 +34,7 @@ std::vector<Setting> Table(Settings& s) {
         "Where shards dial. Beyond loopback it needs the link token."},
        HostPort(s.link.listen)},
       {{"link.zmq", "", "A ZeroMQ endpoint to bind as well, such as tcp://127.0.0.1:7789."},
-       Text(s.link.zmq)},
+       ZmqEndpoint(s.link.zmq)},
       {{"link.shard", "shard", "The shard's name on a plain link."}, Name(s.link.shard, "_-")},
       {{"http.listen", "127.0.0.1:7780", "Where HTTP is served."}, HostPort(s.http_listen)},
       {{"journal.max_age", "7d", "Events older than this are dropped, once Kafka has them."},

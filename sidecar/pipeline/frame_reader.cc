@@ -19,6 +19,10 @@ std::optional<std::int64_t> InRange(std::optional<std::int64_t> number, std::int
 
 // What holds for every frame, whatever its kind.
 std::optional<Problem> CheckEnvelope(const Frame& frame) {
+  if (frame.text.starts_with('[')) {
+    return Problem{.code = "schema",
+                   .text = "is an array; put one frame on each line, or name the file .json"};
+  }
   if (!frame.fields) return Problem{.code = "schema", .text = "is not a JSON object"};
   if (!frame.fields.Has("kind"))
     return Problem{.code = "schema", .pointer = "/kind", .text = "is required"};

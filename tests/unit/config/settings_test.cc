@@ -33,6 +33,12 @@ TEST(Settings, AnUnknownKeyNamesItsLineAndTheNearest) {
               testing::AllOf(HasSubstr("s.toml:2"), HasSubstr("\"kafka.brokers\"")));
 }
 
+TEST(Settings, AZeroMqEndpointNeedsItsTransport) {
+  EXPECT_THAT(Cat(LoadSettings("", {"link.zmq=127.0.0.1:7789"}).status().message()),
+              HasSubstr("such as tcp://"));
+  EXPECT_EQ(LoadSettings("", {"link.zmq=ipc://link"}).value().link.zmq, "ipc://link");
+}
+
 TEST(Settings, TheManualListsEachWithItsDefault) {
   const std::string manual = ReadTextFile(PROJECT_ROOT "/docs/settings.md").value();
   for (const SettingInfo& info : ListSettings()) {

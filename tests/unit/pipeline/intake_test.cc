@@ -78,5 +78,9 @@ TEST_F(IntakeTest, NoEventRepeatsASecret) {
   }
 }
 
+TEST_F(IntakeTest, AnArrayOfFramesIsToldWhatToDo) {
+  EXPECT_THAT(Take(R"([{"kind":"x"}])"), ElementsAre(HasSubstr("one frame on each line")));
+}
+
 }  // namespace
 }  // namespace shardwire::pipeline

@@ -3,7 +3,8 @@ shardwire_folder(base
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
          absl::flat_hash_set absl::function_ref Threads::Threads
   PRIVATE absl::time spdlog::spdlog PkgConfig::utf8proc)
-shardwire_embed(sw_base overlay.toml schemas/*/*.json)
+shardwire_embed(sw_base overlay.toml schemas/*/*.json
+  overlay/Shardwire.cfg overlay/Shardwire/*.cs overlay/Shardwire/*/*.cs)
 shardwire_folder(event PUBLIC sw_base simdjson::simdjson)
 
 shardwire_folder(config PUBLIC sw_event PRIVATE tomlplusplus::tomlplusplus absl::time)

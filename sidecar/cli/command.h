@@ -30,6 +30,7 @@ struct Command {
 };
 
 Command CheckCommand();
+Command InstallOverlayCommand();
 Command ReplayCommand();
 Command RunCommand();
 Command SimulateCommand();

@@ -14,7 +14,8 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(), CheckCommand(), ReplayCommand(), SimulateCommand(), TailCommand()};
+  return {RunCommand(),      CheckCommand(), ReplayCommand(),
+          SimulateCommand(), TailCommand(),  InstallOverlayCommand()};
 }
 
 void Declare(CLI::App& app, const Flag& flag) {

@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <memory>
+#include <set>
+
+#include "absl/strings/match.h"
+#include "base/built_in.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "cli/command.h"
+
+namespace shardwire::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kScriptPrefix = "overlay/Shardwire/";
+constexpr std::string_view kConfigSource = "overlay/Shardwire.cfg";
+
+// Shards often come from Windows, so a name that exists in another case is the one meant.
+fs::path Locate(fs::path folder, const fs::path& relative) {
+  for (const fs::path& name : relative) {
+    fs::path found = folder / name;
+    if (!fs::exists(found) && fs::is_directory(folder)) {
+      for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        if (absl::EqualsIgnoreCase(entry.path().filename().string(), name.string())) found = entry;
+      }
+    }
+    folder = found;
+  }
+  return folder;
+}
+
+absl::Status RequireServuo(const fs::path& root) {
+  const auto refuse = [&](std::string_view why) {
+    return Invalid(root.string(), " is not a ServUO installation: ", why,
+                   ". Name the folder that holds ServUO.exe, Scripts and Config");
+  };
+  if (!fs::is_directory(root)) return refuse("there is no such folder");
+  for (const char* name : {"Scripts", "Config"}) {
+    if (!fs::is_directory(Locate(root, name))) return refuse(Cat("it has no ", name, " folder"));
+  }
+  // The program may be renamed, or not built yet.
+  constexpr std::array kMarks = {"ServUO.exe", "ServUO.sln", "Config/Server.cfg"};
+  if (std::none_of(kMarks.begin(), kMarks.end(),
+                   [&](const char* mark) { return fs::exists(Locate(root, mark)); }))
+    return refuse("it has no ServUO.exe, ServUO.sln or Config/Server.cfg");
+  return absl::OkStatus();
+}
+
+// In one step, so that a full disk leaves no half script to break the shard's compilation.
+absl::Status Write(const fs::path& path, std::string_view text) {
+  fs::create_directories(path.parent_path());
+  const fs::path draft = Cat(path.string(), ".new");
+  std::ofstream file(draft, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) {
+    absl::Status failure = SystemFailure(Cat("cannot write ", path.string()));
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    return failure;
+  }
+  fs::rename(draft, path);
+  return absl::OkStatus();
+}
+
+// Renamed, not deleted: an operator may have written or edited the file.
+absl::Status RetireStaleScripts(const fs::path& folder, const std::set<fs::path>& current) {
+  const std::set<fs::path> present(fs::recursive_directory_iterator(folder), {});
+  for (const fs::path& path : present) {
+    if (current.contains(path) || !fs::is_regular_file(path) ||
+        !absl::EqualsIgnoreCase(path.extension().string(), ".cs"))
+      continue;
+    SW_ASSIGN(const std::string text, ReadTextFile(path.string()));
+    if (!absl::StrContains(text, "namespace Shardwire")) continue;
+    fs::rename(path, Cat(path.string(), ".old"));
+    std::cout << "Added .old to " << Printable(path.string()) << ": it is not in this version.\n";
+  }
+  return absl::OkStatus();
+}
+
+absl::Status InstallScripts(const fs::path& folder) {
+  std::set<fs::path> written;
+  for (const BuiltInFile& file : BuiltInFiles()) {
+    if (!file.path.starts_with(kScriptPrefix)) continue;
+    const fs::path path = Locate(folder, file.path.substr(kScriptPrefix.size()));
+    SW_TRY(Write(path, file.text));
+    written.insert(path);
+  }
+  std::cout << "Wrote " << written.size() << " scripts to " << Printable(folder.string()) << ".\n";
+  return RetireStaleScripts(folder, written);
+}
+
+absl::Status InstallConfig(const fs::path& path) {
+  const bool kept = fs::exists(path);
+  if (!kept) {
+    const std::optional<std::string_view> text = FindBuiltIn(kConfigSource);
+    if (!text) return Failure("this binary was built without ", kConfigSource);
+    SW_TRY(Write(path, *text));
+  }
+  std::cout << (kept ? "Kept " : "Wrote ") << Printable(path.string()) << ".\n";
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Outcome> InstallOverlay(const fs::path& root) {
+  try {
+    SW_TRY(RequireServuo(root));
+    SW_TRY(InstallScripts(Locate(root, "Scripts/Custom/Shardwire")));
+    SW_TRY(InstallConfig(Locate(root, "Config/Shardwire.cfg")));
+  } catch (const fs::filesystem_error& error) {
+    return Failure("cannot install to ", error.path1().string(), ": ", error.code().message());
+  }
+  std::cout << "Next: check Host, Port and Shard in that file, start `shardwire run`, and restart "
+               "the shard.\nIf the shard does not compile its scripts as it starts, build them "
+               "first.\n";
+  return Outcome::kFine;
+}
+
+}  // namespace
+
+Command InstallOverlayCommand() {
+  const auto folder = std::make_shared<std::string>();
+  return {.name = "install-overlay",
+          .summary = "Copy the shard's emitter into a ServUO installation.",
+          .flags = {{"SERVUO_DIR", "", "The folder that holds ServUO.exe, Scripts and Config.",
+                     folder.get(), true}},
+          .run = [folder] { return InstallOverlay(*folder); }};
+}
+
+}  // namespace shardwire::cli

@@ -1,0 +1,194 @@
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Reflection;
+using Server;
+using Server.Accounting;
+using Server.Commands;
+using Server.Items;
+using Server.Mobiles;
+using Server.Multis;
+
+namespace ShardwireTests
+{
+    // What the tests can do to the world. Each public method is a command: see Channel.
+    public static class Commands
+    {
+        private const BindingFlags Hidden = BindingFlags.Instance | BindingFlags.NonPublic;
+        private const int SmallStoneHouse = 0x64;
+
+        private static int plots;
+
+        public static object Get(IEntity entity, string name)
+        {
+            return entity.GetType().GetProperty(name).GetValue(entity, null);
+        }
+
+        public static void Set(IEntity entity, string name, string value)
+        {
+            var property = entity.GetType().GetProperty(name);
+            property.SetValue(entity, Channel.Parse(value, property.PropertyType), null);
+        }
+
+        public static bool Exists(IEntity entity)
+        {
+            return entity != null && !entity.Deleted;
+        }
+
+        public static void Delete(IEntity entity)
+        {
+            entity.Delete();
+        }
+
+        // Counts in the world itself, and not in the lists that the overlay reads.
+        public static int Census(string of)
+        {
+            return of == "houses"
+                ? World.Items.Values.OfType<BaseHouse>().Count()
+                : World.Mobiles.Values.OfType<PlayerVendor>().Count();
+        }
+
+        public static Mobile Player(string account, string password, string name)
+        {
+            var player = new PlayerMobile { Name = name, Player = true, Body = 0x190 };
+            new Account(account, password)[0] = player;
+            return player;
+        }
+
+        public static BaseHouse House(Mobile owner)
+        {
+            var house = new SmallOldHouse(owner, SmallStoneHouse);
+            var plot = new Point3D(200 + plots % 100 * 30, 200 + plots / 100 * 30, 0);
+            plots++;
+            house.MoveToWorld(plot, Map.Felucca);
+            return house;
+        }
+
+        public static void EnterStage(BaseHouse house, DecayLevel stage)
+        {
+            house.SetDynamicDecay(stage);
+        }
+
+        public static void Refresh(BaseHouse house)
+        {
+            house.RefreshDecay();
+        }
+
+        // What ServUO does once a minute.
+        public static void DecayTick()
+        {
+            BaseHouse.Decay_OnTick();
+        }
+
+        public static PlayerVendor Vendor(Mobile owner, BaseHouse house)
+        {
+            return Place(new PlayerVendor(owner, house));
+        }
+
+        public static PlayerVendor CommissionVendor(Mobile owner, BaseHouse house)
+        {
+            return Place(new CommissionPlayerVendor(owner, house));
+        }
+
+        // A week's lease, which the landlord would renew and the renter, by default, would not.
+        public static PlayerVendor RentedVendor(Mobile owner, BaseHouse house, int rent)
+        {
+            return Place(new RentedVendor(owner, house, VendorRentalDuration.Instances[0], rent, true, 0));
+        }
+
+        public static Item Stock(PlayerVendor vendor, string name, int amount, int price)
+        {
+            var item = new IronIngot(amount) { Name = name };
+            vendor.Backpack.DropItem(item);
+            var signature = new[] { typeof(Item), typeof(int), typeof(string) };
+            typeof(PlayerVendor).GetMethod("SetVendorItem", Hidden, null, signature, null)
+                .Invoke(vendor, new object[] { item, price, "" });
+            return item;
+        }
+
+        // Fires ServUO's own pay timer until the vendor goes, and counts the ticks that it survived.
+        public static int PayTicks(PlayerVendor vendor, int most)
+        {
+            var timer = typeof(PlayerVendor).GetField("m_PayTimer", Hidden).GetValue(vendor);
+            for (var survived = 0; survived < most; survived++)
+            {
+                timer.GetType().GetMethod("OnTick", Hidden).Invoke(timer, null);
+                if (vendor.Deleted)
+                    return survived;
+            }
+            return most;
+        }
+
+        // Players with one house and one vendor each.
+        public static void Populate(int players, int itemsEach)
+        {
+            for (var i = 0; i < players; i++)
+            {
+                var owner = Player("crowd" + plots, "unused", "Trader " + plots);
+                var vendor = Vendor(owner, House(owner));
+                vendor.HoldGold = 100000;
+                for (var j = 0; j < itemsEach; j++)
+                    Stock(vendor, "fine ingots, lot " + j, 1 + j, 100 + j);
+            }
+        }
+
+        // Types a command as that character, and returns what the character is told.
+        public static string Type(Mobile from, string command)
+        {
+            var told = new List<string>();
+            Action<int, string, bool> listen = (hue, text, ascii) => told.Add(text);
+            from.OnSendMessage += listen;
+            CommandSystem.Handle(from, CommandSystem.Prefix + command);
+            from.OnSendMessage -= listen;
+            return string.Join("\n", told);
+        }
+
+        public static void Culture(string name)
+        {
+            CultureInfo.CurrentCulture = CultureInfo.DefaultThreadCurrentCulture = new CultureInfo(name);
+        }
+
+        public static void SweepNow()
+        {
+            Shardwire.Emitter.SweepNow();
+        }
+
+        public static void ResetSlices()
+        {
+            Shardwire.Emitter.Slices.Reset();
+        }
+
+        public static long SliceCount()
+        {
+            return Shardwire.Emitter.Slices.Count;
+        }
+
+        public static double SlicePercentile(double percent)
+        {
+            return Shardwire.Emitter.Slices.Percentile(percent);
+        }
+
+        public static void Save()
+        {
+            World.Save();
+        }
+
+        // These two wait a moment, so that the reply gets out first.
+        public static void Stop()
+        {
+            Timer.DelayCall(TimeSpan.FromMilliseconds(100), () => Core.Kill());
+        }
+
+        public static void Crash()
+        {
+            Timer.DelayCall(TimeSpan.FromMilliseconds(100), () => { throw new Exception("A test asked for this crash."); });
+        }
+
+        private static PlayerVendor Place(PlayerVendor vendor)
+        {
+            vendor.MoveToWorld(vendor.House.Location, vendor.House.Map);
+            return vendor;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+"""How long the overlay holds the game thread in a large world: scripts/test-shard --measure."""
+
+import os
+from contextlib import closing
+
+import pytest
+from rig.shard import Shard
+
+from harness import wait_for
+
+PLAYERS = 5000
+ITEMS_EACH = 25
+FULL_VENDORS = 100  # Of the players' vendors, these hold as much as a vendor can.
+MOST_ITEMS = 125
+SWEEPS = 3
+IDLE_HEARTBEATS = 15
+
+
+def sweep(shard):
+    """Reads the relay and not the events, so that this process takes little of the machine."""
+    start = len(shard.relay.lines)
+    shard.call("SweepNow")
+    ends = wait_for(lambda: found(shard, start, b'"sweep.end"', 2), "both sweeps", 120)
+    assert all(b'"count":%d' % PLAYERS in line for line in ends)
+
+
+def found(shard, start, kind, count):
+    lines = [line for line in shard.relay.lines[start:] if kind in line[:40]]
+    return lines if len(lines) >= count else None
+
+
+def report(shard, phase):
+    p50, p99, longest = (float(shard.call("SlicePercentile", p)) for p in (50, 99, 100))
+    print(
+        f"\n{phase}: {shard.call('SliceCount')} slices, median {p50:.2f} ms, p99 {p99:.2f} ms,"
+        f" longest {longest:.2f} ms; load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
+    )
+    shard.call("ResetSlices")
+    return p99
+
+
+@pytest.mark.timeout(600)
+def test_slices_are_short_in_a_large_world(tmp_path):
+    with closing(Shard(tmp_path, "EJ")) as shard:
+        shard.boot()
+        shard.call("Populate", FULL_VENDORS, MOST_ITEMS)
+        shard.call("Populate", PLAYERS - FULL_VENDORS, ITEMS_EACH)
+        sweep(shard)
+        report(shard, "warm-up")
+
+        for _ in range(SWEEPS):
+            sweep(shard)
+        whole = report(shard, f"{SWEEPS} whole sweeps")
+
+        start = len(shard.relay.lines)
+        wait_for(lambda: found(shard, start, b"heartbeat", IDLE_HEARTBEATS), "heartbeats", 60)
+        idle = report(shard, "polls of an idle world")
+        assert max(whole, idle) <= 2

@@ -1,0 +1,1 @@
+"""A real ServUO shard joined to a real sidecar, and a game client that can log in."""

@@ -1,0 +1,106 @@
+"""The shard, the relay and the sidecar together, and the events that come out."""
+
+import itertools
+import os
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+from harness import Sidecar, shardwire, wait_for
+from rig.relay import Relay
+from rig.servuo import ServUO
+
+PASSWORD = "correct-horse"
+QUICK = {"HeartbeatSec": 1, "HouseSweepSec": 1, "VendorSweepSec": 1}
+
+
+def instant(text):
+    return datetime.fromisoformat(text.replace("Z", "+00:00"))
+
+
+def ago(**span):
+    return datetime.now(timezone.utc).replace(microsecond=0) - timedelta(**span)
+
+
+def same_second(first, second):
+    return abs(instant(str(first)) - instant(str(second))) <= timedelta(seconds=1)
+
+
+class Shard:
+    def __init__(self, folder: Path, expansion):
+        self.folder = folder
+        self.modern = expansion == "EJ"
+        self.servuo = ServUO(Path(os.environ["SERVUO_DIR"]), folder / "servuo")
+        self.call = self.servuo.call
+        self.sidecar = Sidecar(folder / "sidecar", zmq=False)
+        self.relay = Relay(self.sidecar.address("link"))
+        self.servuo.configure("Expansion", CurrentExpansion=expansion)
+        self.servuo.configure("Shardwire", Port=self.relay.port, Shard="britannia", **QUICK)
+        self._numbers = itertools.count(1)
+        self.forget()
+
+    def boot(self):
+        self.forget()
+        self.servuo.boot()
+        # A Buddhist calendar, or dots in times and commas in numbers.
+        self.call("Culture", "th-TH" if self.modern else "fi-FI")
+        self.await_sweeps()
+
+    def close(self):
+        self.servuo.kill()
+        self.sidecar.stop()
+        self.relay.close()
+
+    def start_sidecar(self):
+        self.sidecar = Sidecar(self.folder / "sidecar", zmq=False)
+        self.relay.target = self.sidecar.address("link")
+
+    def forget(self):
+        """From here on, only newer events are seen."""
+        self._events = []
+        self._cursor = self.sidecar.page(after="now")["next"]
+
+    def events(self, kind=None, subject=None):
+        while (page := self.sidecar.page(after=self._cursor))["events"]:
+            self._events += page["events"]
+            self._cursor = page["next"]
+        return [
+            event["data"]
+            for event in self._events
+            if kind in (None, event["type"]) and subject in (None, event.get("subject"))
+        ]
+
+    def expect(self, kind, subject=None, where=lambda _: True, **fields):
+        """Waits for an event with these fields, and returns the data of the latest such."""
+
+        def matches():
+            events = self.events(kind, subject)
+            return [data for data in events if fields.items() <= data.items() and where(data)]
+
+        try:
+            return wait_for(matches, f"{kind} with {fields}")[-1]
+        except TimeoutError as error:
+            raise AssertionError(f"{error}; saw {self.events(kind, subject)[-5:]}") from None
+
+    def await_sweeps(self):
+        return [self.expect("sweep.end", of=of) for of in ("houses", "vendors")]
+
+    def check_wire(self, start=0):
+        """Saves the frames sent so far, and passes them through `check --strict`."""
+        capture = self.folder / "wire.ndjson"
+        capture.write_bytes(b"".join(self.relay.lines[start:]))
+        return shardwire("check", "--strict", "--format", "json", capture)
+
+    def set(self, serial, **properties):
+        for name, value in properties.items():
+            self.call("Set", serial, name, value)
+
+    def player(self, name="Aldric"):
+        """A character on a new account. Returns its serial and the account's name."""
+        account = f"Player{next(self._numbers)}"
+        return self.call("Player", account, PASSWORD, name), account
+
+    def decaying_house(self, owner):
+        house = self.call("House", owner)
+        if self.modern:  # A character's newest house refreshes itself.
+            self.call("House", owner)
+        return house

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Server;
 using Server.Multis;
 
@@ -7,6 +8,7 @@ namespace Shardwire
     internal sealed class Houses : IWatched
     {
         private readonly Settings settings;
+        private readonly HashSet<int> lastSeenHeld = new HashSet<int>();
 
         public Houses(Settings settings)
         {
@@ -23,8 +25,14 @@ namespace Shardwire
 
         public Mobile OwnerOf(IEntity entity) => ((BaseHouse)entity).Owner;
 
-        public string RemovalCause(IEntity deleted) =>
-            ((BaseHouse)deleted).DecayLevel == DecayLevel.Collapsed ? "collapsed" : "deleted";
+        public string RemovalCause(IEntity deleted)
+        {
+            bool wasHeld = lastSeenHeld.Remove(deleted.Serial.Value);
+            if (((BaseHouse)deleted).DecayLevel != DecayLevel.Collapsed)
+                return "deleted";
+            // Deleting a house clears what held it, so it reads as collapsed even if staff did it.
+            return wasHeld ? null : "collapsed";
+        }
 
         public void Describe(IEntity entity, JsonWriter json)
         {
@@ -32,6 +40,10 @@ namespace Shardwire
             // Reading the level may move the house on a stage, so it comes before the dates.
             DecayLevel stage = house.DecayLevel;
             bool held = house.HasRentedVendors || house.VendorInventories.Count > 0;
+            if (held)
+                lastSeenHeld.Add(house.Serial.Value);
+            else
+                lastSeenHeld.Remove(house.Serial.Value);
             json.Field("stage", stage.ToString())
                 .Field("decayType", house.DecayType.ToString())
                 .Field("name", house.Sign?.Name)

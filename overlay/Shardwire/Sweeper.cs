@@ -15,6 +15,7 @@ namespace Shardwire
         IEntity[] List();
         Mobile OwnerOf(IEntity entity);
         void Describe(IEntity entity, JsonWriter json);
+        // Null where it cannot be told.
         string RemovalCause(IEntity deleted);
     }
 

@@ -1,7 +1,7 @@
 # Includes point one way: cli -> pipeline -> stages -> event -> base.
 shardwire_folder(base
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
-         absl::flat_hash_set absl::function_ref Threads::Threads
+         absl::flat_hash_set absl::btree absl::function_ref Threads::Threads
   PRIVATE absl::time spdlog::spdlog PkgConfig::utf8proc)
 shardwire_embed(sw_base overlay.toml schemas/*/*.json
   overlay/Shardwire.cfg overlay/Shardwire/*.cs overlay/Shardwire/*/*.cs)

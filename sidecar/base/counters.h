@@ -19,6 +19,10 @@ enum class Counter {
   kEventsDelivered,
   kStoreFailures,
   kKafkaRestarts,
+  kAlertsRaised,
+  kPropertiesUntracked,
+  kAccountsForgotten,
+  kCheckpoints,
   kEnd,
 };
 

@@ -25,7 +25,7 @@ absl::Status CheckFrames(const CheckFlags& flags, CheckReport& report) {
   SW_ASSIGN(const config::Settings settings, flags.settings.Load());
   SW_ASSIGN(const auto catalog, pipeline::Catalog::Load(settings.overlay));
   for (const std::string& file : flags.files) {
-    pipeline::FileIntake intake(catalog, settings.link.shard, /*all_warnings=*/true, Now());
+    pipeline::FileIntake intake(catalog, settings, /*all_warnings=*/true, Now());
     SW_TRY(intake.Read(file, [&](const pipeline::FileIntake::Step& step) {
       report.AddFrame(file, step.line, step.result.problems);
     }));

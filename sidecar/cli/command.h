@@ -32,6 +32,7 @@ struct Command {
 Command CheckCommand();
 Command InstallOverlayCommand();
 Command ReplayCommand();
+Command RepublishCommand();
 Command RunCommand();
 Command SimulateCommand();
 Command TailCommand();

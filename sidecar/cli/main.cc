@@ -14,7 +14,7 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(),      CheckCommand(), ReplayCommand(),
+  return {RunCommand(),      CheckCommand(), ReplayCommand(),        RepublishCommand(),
           SimulateCommand(), TailCommand(),  InstallOverlayCommand()};
 }
 

@@ -24,7 +24,7 @@ void PrintEvents(const pipeline::FileIntake::Step& step) {
 absl::StatusOr<Outcome> Replay(const ReplayFlags& flags) {
   SW_ASSIGN(const config::Settings settings, flags.settings.Load());
   SW_ASSIGN(const auto catalog, pipeline::Catalog::Load(settings.overlay));
-  pipeline::FileIntake intake(catalog, settings.link.shard, /*all_warnings=*/false, Now());
+  pipeline::FileIntake intake(catalog, settings, /*all_warnings=*/false, Now());
   for (const std::string& file : flags.files) SW_TRY(intake.Read(file, PrintEvents));
   return Outcome::kFine;
 }

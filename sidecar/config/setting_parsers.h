@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "base/address.h"
 #include "base/status.h"
 #include "base/units.h"
@@ -72,6 +74,21 @@ inline Parser Size(std::uint64_t& target, std::uint64_t least) {
     SW_ASSIGN(const std::uint64_t size, ParseSize(text));
     if (size < least) return Invalid("must be at least ", FormatSize(least));
     return size;
+  });
+}
+
+// One or more, with commas between. `parser_for` makes the parser of one item.
+template <typename T, typename ParserFor>
+Parser List(std::vector<T>& target, ParserFor parser_for) {
+  return Into(target, [parser_for](std::string_view text) -> absl::StatusOr<std::vector<T>> {
+    std::vector<T> items;
+    // The brackets and quotes of a TOML array may come along in --set.
+    for (const absl::string_view item :
+         absl::StrSplit(Absl(text), absl::ByAnyChar(",[]\""), absl::SkipWhitespace())) {
+      SW_TRY(parser_for(items.emplace_back())(Std(absl::StripAsciiWhitespace(item))));
+    }
+    if (items.empty()) return Invalid("must list at least one");
+    return items;
   });
 }
 

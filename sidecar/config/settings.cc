@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "base/units.h"
@@ -20,7 +21,18 @@ struct Setting {
   bool is_path = false;  // In a file, it is relative to that file.
 };
 
+Parser DecayingStage(Stage& target) {
+  return [&target](std::string_view text) {
+    SW_TRY(Choice(target, {kStageNames.begin(), kStageNames.end()})(text));
+    const bool decaying = target > Stage::kLikeNew && target < Stage::kCollapsed;
+    return decaying ? absl::OkStatus() : Invalid("\"", text, "\" is not from Slightly to IDOC");
+  };
+}
+
 std::vector<Setting> Table(Settings& s) {
+  constexpr std::chrono::seconds kSecond(1);
+  AlertSettings& alerts = s.alerts;
+  AlertSettings::VendorDismissal& vendors = alerts.vendor_dismissal;
   return {
       {{"data_dir", "shardwire-data", "The folder for the journal and the HTTP tokens."},
        Required(s.data_dir),
@@ -53,6 +65,46 @@ std::vector<Setting> Table(Settings& s) {
       {{"kafka.replicas", "-1",
         "Replicas of each topic that is created; -1: the broker's default."},
        Integer(s.kafka.replicas, -1, 100)},
+      {{"alerts.vendor_dismissal.enabled", "true", "Warn before a vendor is dismissed."},
+       Bool(vendors.enabled)},
+      {{"alerts.vendor_dismissal.levels", "72h,24h",
+        "How long before the date each warning comes."},
+       List(vendors.levels, [=](Millis& lead) { return Duration(lead, kSecond); })},
+      {{"alerts.vendor_dismissal.grace", "30m",
+        "No warning for this long about a vendor first seen outside a sweep."},
+       Duration(vendors.grace, Millis(0))},
+      {{"alerts.vendor_dismissal.repeat_after", "24h",
+        "Each level comes at most once in this time for a vendor."},
+       Duration(vendors.repeat_after, Millis(0))},
+      {{"alerts.vendor_dismissal.drift", "1h", "A date that moves by more than this is an update."},
+       Duration(vendors.drift, Millis(0))},
+      {{"alerts.house_decay.enabled", "true", "Warn as a house decays."},
+       Bool(alerts.house_decay.enabled)},
+      {{"alerts.house_decay.levels", "Greatly,IDOC", "The stages that raise a warning."},
+       List(alerts.house_decay.levels, DecayingStage)},
+      {{"alerts.login_failures.enabled", "true", "Warn of repeated wrong passwords."},
+       Bool(alerts.login_failures.enabled)},
+      {{"alerts.login_failures.count", "5", "How many wrong passwords raise the warning."},
+       Integer(alerts.login_failures.count, 1, 100)},
+      {{"alerts.login_failures.window", "10m",
+        "The time that they must fall in, and the quiet that ends it."},
+       Duration(alerts.login_failures.window, kSecond)},
+      {{"alerts.login_after_failures.enabled", "true",
+        "Warn of a login while login-failures stands."},
+       Bool(alerts.login_after_failures)},
+      {{"alerts.login_new_address.enabled", "false",
+        "Warn of a login from an address new to the account."},
+       Bool(alerts.login_new_address)},
+      {{"alerts.shard_down.enabled", "true", "Warn when a shard falls silent."},
+       Bool(alerts.shard_down.enabled)},
+      {{"alerts.shard_down.missed", "6", "How many missed heartbeats raise the warning."},
+       Integer(alerts.shard_down.missed, 1, 10'000)},
+      {{"alerts.shard_down.heartbeat", "5s",
+        "The time between heartbeats, where the shard does not say."},
+       Duration(alerts.shard_down.heartbeat, Millis(10))},
+      {{"logins.unconfirmed_after", "5s",
+        "An attempt with no result for this long is unconfirmed."},
+       Duration(alerts.unconfirmed_after, Millis(10))},
   };
 }
 
@@ -69,10 +121,12 @@ class SettingsReader {
       settings_.kafka.properties[std::string(key.substr(kProperties.size()))] = value;
       return absl::OkStatus();
     }
+    // Rules are named with hyphens in events, so people type them so here too.
+    const std::string usual_spelling = absl::StrReplaceAll(Absl(key), {{"-", "_"}});
     std::vector<std::string_view> known = {"kafka.properties.NAME"};
     for (const Setting& setting : table_) {
       known.push_back(setting.info.key);
-      if (setting.info.key != key) continue;
+      if (setting.info.key != usual_spelling) continue;
       const bool relative = setting.is_path && !value.empty();
       return Within(key, setting.parse(relative ? (folder / value).string() : value));
     }

@@ -11,6 +11,7 @@
 #include "base/address.h"
 #include "base/instant.h"
 #include "base/log.h"
+#include "event/alert_settings.h"
 
 namespace shardwire::config {
 
@@ -36,6 +37,7 @@ struct Settings {
     bool create_topics = false;
     std::map<std::string, std::string> properties;
   } kafka;
+  AlertSettings alerts;
 };
 
 struct SettingInfo {

@@ -18,6 +18,7 @@ struct Header {
 };
 
 constexpr std::uint8_t kTombstone = 1;
+constexpr int kOriginShift = 1;
 
 std::string_view Take(std::string_view& rest, std::size_t size) {
   SW_ASSERT(size <= rest.size());
@@ -26,9 +27,20 @@ std::string_view Take(std::string_view& rest, std::size_t size) {
   return taken;
 }
 
+Record TakeRecord(std::string_view& rest, Position position) {
+  Header header{};
+  std::memcpy(&header, Take(rest, sizeof header).data(), sizeof header);
+  return {.position = position,
+          .topic = Take(rest, header.topic_size),
+          .key = Take(rest, header.key_size),
+          .tombstone = (header.flags & kTombstone) != 0,
+          .origin = static_cast<Origin>(header.flags >> kOriginShift),
+          .event = Take(rest, header.event_size)};
+}
+
 }  // namespace
 
-void Batch::Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event) {
+Record Batch::Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event) {
   const std::size_t start = bytes.size();
   bytes.append(sizeof(Header), '\0').append(route.topic);
   const std::size_t key_start = bytes.size();
@@ -36,24 +48,28 @@ void Batch::Append(const Route& route, absl::FunctionRef<void(std::string&)> wri
   if (!route.subject.empty()) bytes.append(1, '/').append(route.subject);
   const std::size_t event_start = bytes.size();
   write_event(bytes);
-  const Header header{.flags = route.tombstone ? kTombstone : std::uint8_t{0},
+  const int flags = (route.tombstone ? kTombstone : 0) | static_cast<int>(route.origin)
+                                                             << kOriginShift;
+  const Header header{.flags = static_cast<std::uint8_t>(flags),
                       .topic_size = static_cast<std::uint8_t>(route.topic.size()),
                       .key_size = static_cast<std::uint16_t>(event_start - key_start),
                       .event_size = static_cast<std::uint32_t>(bytes.size() - event_start)};
   std::memcpy(&bytes[start], &header, sizeof header);
   ++count;
+  std::string_view written = std::string_view(bytes).substr(start);
+  return TakeRecord(written, last());
+}
+
+Record Batch::AppendCopy(const Record& record, Origin origin) {
+  Route route = record.route();
+  route.origin = origin;
+  return Append(route, [&record](std::string& out) { out.append(record.event); });
 }
 
 bool Batch::ForEach(Position after, absl::FunctionRef<bool(const Record&)> visit) const {
   std::string_view rest = bytes;
   for (Position position = first; position <= last(); ++position) {
-    Header header{};
-    std::memcpy(&header, Take(rest, sizeof header).data(), sizeof header);
-    const Record record{.position = position,
-                        .topic = Take(rest, header.topic_size),
-                        .key = Take(rest, header.key_size),
-                        .tombstone = (header.flags & kTombstone) != 0,
-                        .event = Take(rest, header.event_size)};
+    const Record record = TakeRecord(rest, position);
     if (position > after && !visit(record)) return false;
   }
   return true;

@@ -1,6 +1,7 @@
 // Consecutive events as the journal stores them. docs/journal.md gives the layout.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,12 +11,21 @@
 
 namespace shardwire {
 
+// What the fold must know of an event that its JSON does not say.
+enum class Origin : std::uint8_t {
+  kSidecar,
+  kFrame,
+  kFrameOnNewClock,  // Its time sets the shard's clock, even backwards.
+  kCopy,             // An earlier event again, for Kafka alone.
+};
+
 // Where an event goes. It is stored with the event, so a changed overlay never reroutes one.
 struct Route {
   std::string_view topic;  // The short name, such as "houses".
   std::string_view shard;
   std::string_view subject;
   bool tombstone = false;  // Whether one follows the event.
+  Origin origin = Origin::kSidecar;
 };
 
 struct Record {
@@ -23,7 +33,14 @@ struct Record {
   std::string_view topic;
   std::string_view key;  // <shard>/<subject>, or <shard>.
   bool tombstone = false;
+  Origin origin = Origin::kSidecar;
   std::string_view event;
+
+  std::string_view shard() const { return key.substr(0, key.find('/')); }
+  Route route() const {
+    return {topic, shard(), key.substr(std::min(key.size(), shard().size() + 1)), tombstone,
+            origin};
+  }
 };
 
 struct Batch {
@@ -33,8 +50,10 @@ struct Batch {
 
   Position last() const { return first + count - 1; }
 
-  // `write_event` appends the event's JSON to the string that it is given.
-  void Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event);
+  // `write_event` appends the event's JSON to the string that it is given. The result
+  // lives until the batch changes.
+  Record Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event);
+  Record AppendCopy(const Record& record, Origin origin);
 
   // Visits the records past `after`, until `visit` returns false. Returns whether it never did.
   bool ForEach(Position after, absl::FunctionRef<bool(const Record&)> visit) const;

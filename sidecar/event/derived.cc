@@ -2,6 +2,14 @@
 
 namespace shardwire {
 
+Derived Derived::Read(const Fields& fields) {
+  return {.acct = std::string(fields.Text("acct")),
+          .dismissal_at = fields.Time("dismissalAt"),
+          .dismissal_cause = fields.Text("dismissalCause"),
+          .collapse_at = fields.Time("collapseAt"),
+          .verdict = fields.Text("verdict")};
+}
+
 void Derived::Write(JsonWriter& json) const {
   json.BeginObject("derived")
       .FieldUnlessEmpty("acct", acct)
@@ -10,7 +18,8 @@ void Derived::Write(JsonWriter& json) const {
       .Field("dismissalAt", dismissal_at)
       .FieldUnlessEmpty("dismissalCause", dismissal_cause)
       .Field("collapseAt", collapse_at)
-      .FieldUnlessEmpty("verdict", verdict);
+      .FieldUnlessEmpty("verdict", verdict)
+      .Field("complete", complete);
   if (!warnings.empty()) {
     json.BeginArray("warnings");
     for (const std::string_view code : warnings) json.Value(code);

@@ -8,6 +8,7 @@
 
 #include "base/instant.h"
 #include "base/json_writer.h"
+#include "event/fields.h"
 
 namespace shardwire {
 
@@ -20,8 +21,11 @@ struct Derived {
   std::string_view dismissal_cause;
   std::optional<Instant> collapse_at;
   std::string_view verdict;
+  std::optional<bool> complete;
   std::vector<std::string_view> warnings;
 
+  // What the state needs of it. The texts borrow from `fields`.
+  static Derived Read(const Fields& fields);
   void Write(JsonWriter& json) const;
 };
 

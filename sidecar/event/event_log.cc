@@ -12,14 +12,18 @@ constexpr std::size_t kUsualEventBytes = 4 * kKiB;
 
 }  // namespace
 
-Position EventLog::Append(const Envelope& envelope,
-                          absl::FunctionRef<void(JsonWriter&)> write_data) {
+Batch& EventLog::NextBatch() {
   ++last_.position;
   if (pending_.empty() || pending_.back().bytes.size() >= kBatchBytes) {
     pending_.push_back({.first = last_.position});
     pending_.back().bytes.reserve(kBatchBytes + kUsualEventBytes);
   }
-  pending_.back().Append(envelope.route, [&](std::string& out) {
+  return pending_.back();
+}
+
+Position EventLog::Append(const Envelope& envelope,
+                          absl::FunctionRef<void(JsonWriter&)> write_data) {
+  last_record_ = NextBatch().Append(envelope.route, [&](std::string& out) {
     // Ids, shard names and kinds hold nothing that JSON would escape.
     out.append(R"({"specversion":"1.0","id":")");
     last_.AppendTo(out);

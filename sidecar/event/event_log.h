@@ -28,14 +28,22 @@ class EventLog {
   // `write_data` writes one JSON object.
   Position Append(const Envelope& envelope, absl::FunctionRef<void(JsonWriter&)> write_data);
 
+  // The same bytes under the same id, at a new place in the journal.
+  void AppendCopy(const Record& record) { NextBatch().AppendCopy(record, Origin::kCopy); }
+
+  // What Append wrote last. It lives until the log changes.
+  const Record& last_record() const { return last_record_; }
   Cursor last() const { return last_; }
   const std::vector<Batch>& pending() const { return pending_; }
   std::size_t pending_bytes() const;
   void ClearPending() { pending_.clear(); }
 
  private:
+  Batch& NextBatch();
+
   Cursor last_;
   std::vector<Batch> pending_;
+  Record last_record_;
 };
 
 }  // namespace shardwire

@@ -47,7 +47,9 @@ std::optional<Instant> Fields::Time(std::string_view name) const {
   const auto text = String(name);
   if (!text || IsNoDate(*text)) return std::nullopt;
   const absl::StatusOr<Instant> at = ParseInstant(*text);
-  if (!at.ok() || *at < kFirstInstant || *at > kLastInstant) return std::nullopt;
+  // An offset can carry a date across either end.
+  constexpr Instant kYearTwo = FromUnixMillis(-62'104'060'800'000);
+  if (!at.ok() || *at < kYearTwo || *at > kLastInstant) return std::nullopt;
   return *at;
 }
 

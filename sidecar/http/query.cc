@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
 
@@ -45,6 +46,18 @@ absl::StatusOr<Query> ParseQuery(std::string_view text,
     }
   }
   return query;
+}
+
+std::string Escaped(std::string_view value) {
+  std::string escaped;
+  for (const unsigned char c : value) {
+    if (absl::ascii_isalnum(c)) {
+      escaped.push_back(static_cast<char>(c));
+    } else {
+      absl::StrAppend(&escaped, "%", absl::Hex(c, absl::kZeroPad2));
+    }
+  }
+  return escaped;
 }
 
 }  // namespace shardwire::http

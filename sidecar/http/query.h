@@ -15,4 +15,7 @@ using Query = absl::flat_hash_map<std::string, std::string>;
 // since a misspelt filter would otherwise match everything.
 absl::StatusOr<Query> ParseQuery(std::string_view text, const std::vector<std::string_view>& known);
 
+// `value`, safe within a query.
+std::string Escaped(std::string_view value);
+
 }  // namespace shardwire::http

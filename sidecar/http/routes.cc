@@ -54,6 +54,22 @@ absl::StatusOr<Response> Events(const Call& call) {
   return response;
 }
 
+absl::StatusOr<Response> Republish(const Call& call) {
+  SW_ASSIGN(Query query, ParseQuery(call.query, {"brokers", "prefix"}));
+  std::optional<KafkaTarget> start;
+  if (call.request.method == "POST") start = {query["brokers"], query["prefix"]};
+  SW_ASSIGN(const RepublishProgress progress, call.backend.Republish(start));
+  Response response;
+  JsonWriter(response.body)
+      .BeginObject()
+      .Field("done", progress.done)
+      .Field("events", progress.events)
+      .FieldUnlessEmpty("trouble", progress.trouble)
+      .EndObject();
+  response.body += '\n';
+  return response;
+}
+
 struct Route {
   std::string_view method;  // GET answers HEAD too.
   std::string_view path;
@@ -65,6 +81,8 @@ constexpr std::array kRoutes{
     Route{"GET", "/healthz", Access::kOpen, Health},
     Route{"GET", "/readyz", Access::kOpen, Readiness},
     Route{"GET", "/v1/events", Access::kRead, Events},
+    Route{"GET", "/v1/republish", Access::kAdmin, Republish},
+    Route{"POST", "/v1/republish", Access::kAdmin, Republish},
 };
 
 Access Granted(const Request& request, const Tokens& tokens) {

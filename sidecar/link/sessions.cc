@@ -126,7 +126,7 @@ void Sessions::StartOver(Session& session) {
   session = {.peer = session.peer, .shard = options_.plain_shard};
 }
 
-Arrival Sessions::Sequence(Session& session, std::int64_t seq) {
+Order Sessions::Sequence(Session& session, std::int64_t seq) {
   if (!std::exchange(session.ack_due, true)) owed_ack_.push_back(session.peer.id);
   if (seq <= session.seq) return {.duplicate = true};
   return {.missed = seq - std::exchange(session.seq, seq) - 1};
@@ -145,6 +145,22 @@ std::optional<std::string> Sessions::End(const Peer& peer) {
 
 void Sessions::ResumeListening(Millis uptime) {
   for (auto& [id, session] : sessions_) session.last_heard = uptime;
+  for (auto& [name, shard] : shards_) shard.last_heard = uptime;
+}
+
+std::vector<Sessions::Silence> Sessions::Silences(Millis uptime) const {
+  std::vector<Silence> silences;
+  for (const auto& [name, shard] : shards_) {
+    const Millis heard = shard.holder ? sessions_.at(*shard.holder).last_heard : shard.last_heard;
+    silences.push_back({name, true, uptime - heard});
+  }
+  std::optional<Millis> plain_heard;
+  for (const auto& [id, session] : sessions_) {
+    if (session.mode != Session::Mode::kPlain || !session.has_clock) continue;
+    plain_heard = std::max(plain_heard.value_or(session.last_heard), session.last_heard);
+  }
+  if (plain_heard) silences.push_back({options_.plain_shard, false, uptime - *plain_heard});
+  return silences;
 }
 
 Sessions::Changes Sessions::TakeChanges() {
@@ -166,7 +182,11 @@ void Sessions::SettleAck(Session& session) {
 
 void Sessions::Release(Session& session) {
   SettleAck(session);
-  if (session.reliable()) shards_[session.shard].holder.reset();
+  if (session.reliable()) {
+    Shard& shard = shards_[session.shard];
+    shard.holder.reset();
+    shard.last_heard = session.last_heard;
+  }
   session.mode = Session::Mode::kClosed;
 }
 

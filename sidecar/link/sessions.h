@@ -33,6 +33,7 @@ struct Session {
   std::int64_t seq = 0;  // The highest taken for this shard and boot.
   Millis last_heard{};
   bool ack_due = false;
+  bool has_clock = false;  // A plain link has set its shard's clock.
 };
 
 struct Refusal {
@@ -41,7 +42,7 @@ struct Refusal {
 };
 
 // What a frame's `seq` says about it.
-struct Arrival {
+struct Order {
   bool duplicate = false;
   std::int64_t missed = 0;  // How many numbers were skipped just before it.
 };
@@ -65,11 +66,20 @@ class Sessions {
   void Refuse(Session& session, const Refusal& refusal);
   // As if the peer had just connected.
   void StartOver(Session& session);
-  Arrival Sequence(Session& session, std::int64_t seq);
+  Order Sequence(Session& session, std::int64_t seq);
   // Returns the shard that the peer held, if any.
   std::optional<std::string> End(const Peer& peer);
   // Silence while we were not reading says nothing about a peer.
   void ResumeListening(Millis uptime);
+
+  // How long each shard has been silent: those that have ever sent a hello, connected or not, and
+  // those whose clock an open plain link has set.
+  struct Silence {
+    std::string_view shard;
+    bool reliable = false;
+    Millis length{};
+  };
+  std::vector<Silence> Silences(Millis uptime) const;
 
   // What has changed since the last call. The marks go into the commit; the replies follow it.
   struct Changes {
@@ -82,6 +92,7 @@ class Sessions {
   struct Shard {
     std::list<LinkMark> boots;  // Latest last.
     std::optional<PeerId> holder;
+    Millis last_heard{};  // From a holder that has gone.
   };
 
   std::optional<Refusal> CheckHello(const Session& session, const Fields& hello,

@@ -32,7 +32,7 @@ absl::StatusOr<http::EventPage> ReadPage(store::Reader& reader, const http::Even
     if (page.more) return false;
     position = record.position;
     scanned_bytes += record.event.size();
-    if (query.topic.empty() || query.topic == record.topic) {
+    if (record.origin != Origin::kCopy && (query.topic.empty() || query.topic == record.topic)) {
       take(record.event);
       ++count;
       taken_bytes += record.event.size();

@@ -4,27 +4,42 @@
 
 namespace shardwire::pipeline {
 
-FileIntake::FileIntake(const Catalog& catalog, const std::string& plain_shard, bool all_warnings,
+FileIntake::FileIntake(const Catalog& catalog, const config::Settings& settings, bool all_warnings,
                        Instant start)
-    : intake_(catalog,
+    : state_(settings.alerts),
+      intake_(catalog,
               {.source = IntakeOptions::Source::kFile,
-               .plain_shard = plain_shard,
+               .plain_shard = settings.link.shard,
                .all_warnings = all_warnings},
-              {}, log_),
-      previous_time_(start) {}
+              {}, state_, log_),
+      start_(start),
+      arrival_{.time = start} {}
 
 absl::Status FileIntake::Read(const std::string& path,
                               absl::FunctionRef<void(const Step&)> observe) {
   return link::ReadFrameFile(path, link::TopArray::kFrames, [&](const link::Line& line) {
-    const Intake::Result result = intake_.Take(peer_, line, {previous_time_});
-    // A bad frame's time is no better than the rest of it.
-    if (FirstError(result.problems) == nullptr) {
-      previous_time_ = result.frame.time.value_or(previous_time_);
-    }
+    const Intake::Result result = intake_.Take(peer_, line, arrival_);
+    FollowTime(result);
     observe({line.number, result, log_.pending()});
+    // Nothing is stored, and nobody is answered.
     log_.ClearPending();
     intake_.sessions().TakeChanges();
+    state_.held().TakeReleased();
   });
+}
+
+// A file does not say when a frame arrived. So only a lone leap far into the future is taken for a
+// wrong clock, and a second frame out there is believed.
+void FileIntake::FollowTime(const Intake::Result& result) {
+  constexpr std::chrono::days kLeap(365);
+  // A bad frame's time is no better than the rest of it.
+  if (!result.frame.time || FirstError(result.problems) != nullptr) return;
+  if (*result.frame.time > arrival_.believable) {
+    arrival_.believable = kLastInstant;
+  } else {
+    arrival_.time = *result.frame.time;
+    arrival_.believable = std::max(arrival_.time + kLeap, start_ + kMaxClockLead);
+  }
 }
 
 }  // namespace shardwire::pipeline

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "config/settings.h"
 #include "pipeline/intake.h"
 
 namespace shardwire::pipeline {
@@ -17,17 +18,21 @@ class FileIntake {
   };
 
   // `start` is the time of a first frame that has none.
-  FileIntake(const Catalog& catalog, const std::string& plain_shard, bool all_warnings,
+  FileIntake(const Catalog& catalog, const config::Settings& settings, bool all_warnings,
              Instant start);
 
   // Calls `observe` after each frame.
   absl::Status Read(const std::string& path, absl::FunctionRef<void(const Step&)> observe);
 
  private:
+  void FollowTime(const Intake::Result& result);
+
   EventLog log_{Cursor{}};
+  rules::State state_;
   Intake intake_;
   link::Peer peer_;
-  Instant previous_time_;
+  Instant start_;
+  Arrival arrival_;
 };
 
 }  // namespace shardwire::pipeline

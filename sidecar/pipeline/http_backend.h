@@ -1,48 +1,32 @@
 #pragma once
 
-#include <string>
-
-#include "base/shared.h"
 #include "http/backend.h"
-#include "pipeline/catalog.h"
-#include "pipeline/delivery.h"
-#include "pipeline/event_pages.h"
-#include "store/reader.h"
+#include "pipeline/core.h"
+#include "pipeline/intake_loop.h"
+#include "pipeline/mailbox.h"
 
 namespace shardwire::pipeline {
 
-// What the HTTP thread sees of the sidecar.
+// What the HTTP thread sees of the sidecar. It reaches the state only through the mailbox.
 class HttpBackend final : public http::Backend {
  public:
-  // `delivery` is null where there is no Kafka.
-  HttpBackend(store::Reader reader, const Catalog& catalog, const Shared<std::string>& pause_reason,
-              const Delivery* delivery)
-      : reader_(std::move(reader)),
-        catalog_(catalog),
-        pause_reason_(pause_reason),
-        delivery_(delivery) {}
+  HttpBackend(store::Reader reader, const Core& core, IntakeLoop& loop, Mailbox& mailbox)
+      : reader_(std::move(reader)), core_(core), loop_(loop), mailbox_(mailbox) {}
 
   absl::StatusOr<http::EventPage> ReadEvents(
-      const http::EventQuery& query, absl::FunctionRef<void(std::string_view)> take) override {
-    return ReadEventPage(reader_, catalog_.overlay(), query, take);
-  }
-
-  std::vector<std::string> ReasonsNotReady() override {
-    std::vector<std::string> reasons;
-    if (const std::string why = pause_reason_.Get(); !why.empty()) {
-      reasons.push_back("intake is paused: " + why);
-    }
-    if (const std::string why = delivery_ == nullptr ? "" : delivery_->trouble(); !why.empty()) {
-      reasons.push_back("Kafka: " + why);
-    }
-    return reasons;
-  }
+      const http::EventQuery& query, absl::FunctionRef<void(std::string_view)> take) override;
+  absl::StatusOr<http::RepublishProgress> Republish(
+      const std::optional<http::KafkaTarget>& start) override;
+  std::vector<std::string> ReasonsNotReady() override;
 
  private:
   store::Reader reader_;
-  const Catalog& catalog_;
-  const Shared<std::string>& pause_reason_;
-  const Delivery* delivery_;
+  const Core& core_;
+  IntakeLoop& loop_;
+  Mailbox& mailbox_;
 };
+
+// On the main thread, and only where there is a Kafka.
+http::RepublishProgress RepublishProgressOf(const Core& core, IntakeLoop& loop);
 
 }  // namespace shardwire::pipeline

@@ -13,7 +13,15 @@ namespace {
 
 using Mode = link::Session::Mode;
 
-constexpr std::chrono::minutes kMaxClockLead(5);
+rules::Outlets OutletsOf(const Catalog& catalog) {
+  rules::Outlets outlets{.protocol = catalog.protocol()};
+  const auto follow = [&catalog](std::string_view name, rules::RemovalRoute& route) {
+    if (const Kind* kind = catalog.Find(name)) route = {kind->spec.topic, kind->spec.tombstone};
+  };
+  follow("house.removed", outlets.house_removals);
+  follow("vendor.removed", outlets.vendor_removals);
+  return outlets;
+}
 
 void RemoveToken(const Fields& greeting, std::vector<std::string>& removed) {
   for (const auto field : greeting.members()) {
@@ -32,30 +40,33 @@ void WriteData(const Frame& frame, const rules::Derivation& facts, JsonWriter& j
   }
   json.ContinueObject(rewritten.empty() ? frame.text : rewritten);
   const bool has_rule = frame.known != nullptr && frame.known->rule != nullptr;
-  if (has_rule || !facts.derived.warnings.empty()) facts.derived.Write(json);
+  if (has_rule || facts.derived.complete || !facts.derived.warnings.empty())
+    facts.derived.Write(json);
   json.EndObject();
 }
 
 }  // namespace
 
 Intake::Intake(const Catalog& catalog, const IntakeOptions& options,
-               const std::vector<LinkMark>& marks, EventLog& log)
+               const std::vector<LinkMark>& marks, rules::State& state, EventLog& log)
     : catalog_(catalog),
       live_(options.source == IntakeOptions::Source::kLink),
       log_(log),
       reader_(catalog,
               options.all_warnings ? schema::UnknownFields::kWarn : schema::UnknownFields::kIgnore),
-      sessions_({catalog.protocol(), options.plain_shard, options.link_token}, marks) {}
+      sessions_({catalog.protocol(), options.plain_shard, options.link_token}, marks),
+      processor_(state, log, OutletsOf(catalog)) {}
 
-Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line, ClockReading arrival) {
+Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
+                            const Arrival& arrival) {
   link::Session& session = sessions_.Hear(peer, arrival.uptime);
   problems_.clear();
   frame_ = reader_.Read(line, problems_);
   HideValuesOfSecretLine(line.text, problems_);
-  return {Place(session, line, arrival.wall), session, frame_, problems_};
+  return {Place(session, line, arrival), session, frame_, problems_};
 }
 
-Intake::Fate Intake::Place(link::Session& session, const link::Line& line, Instant arrival) {
+Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const Arrival& arrival) {
   if (line.unterminated && session.reliable()) {
     Count(Counter::kLinesCutOff);  // It was never acked, so it will be resent.
     return Fate::kDropped;
@@ -69,10 +80,10 @@ Intake::Fate Intake::Place(link::Session& session, const link::Line& line, Insta
   }
 
   if (session.reliable() && frame_.seq) {
-    const link::Arrival order = sessions_.Sequence(session, *frame_.seq);
+    const link::Order order = sessions_.Sequence(session, *frame_.seq);
     if (order.duplicate) {
       Count(Counter::kFramesDuplicate);
-      return Fate::kDropped;
+      return Fate::kDuplicate;
     }
     if (order.missed > 0) AppendGap(session, order.missed, TimeOfFrame(arrival));
   } else if (session.reliable() && live_ && FirstError(problems_) == nullptr) {
@@ -84,7 +95,7 @@ Intake::Fate Intake::Place(link::Session& session, const link::Line& line, Insta
                                           : Reject(session, line, arrival);
 }
 
-Intake::Fate Intake::Greet(link::Session& session, const link::Line& line, Instant arrival) {
+Intake::Fate Intake::Greet(link::Session& session, const link::Line& line, const Arrival& arrival) {
   const Problem* error = FirstError(problems_);
   const auto refusal = sessions_.Greet(session, frame_.fields, error);
   if (!refusal) {
@@ -107,29 +118,41 @@ Intake::Fate Intake::Refuse(link::Session& session, const link::Refusal& refusal
   return Fate::kRefused;
 }
 
-Intake::Fate Intake::Accept(const link::Session& session, Instant arrival) {
+Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
   const Kind* kind = frame_.known;
   rules::Derivation facts;
   if (kind != nullptr && kind->rule != nullptr) kind->rule(frame_.fields, facts);
   if (frame_.kind == "server.hello") RemoveToken(frame_.fields, facts.removed);
   if (RunsAhead(arrival)) {
-    facts.Warn("clock-ahead", "/t", "is over 5 minutes ahead of this machine's clock");
+    facts.Warn("clock-ahead", "/t",
+               live_ ? "is over 5 minutes ahead of this machine's clock"
+                     : "lies in the future, and over a year after the frame before it");
   }
+  rules::Fact fact(frame_.kind, kind != nullptr, frame_.fields, facts.derived);
+  fact.shard = session.shard;
+  fact.time = TimeOfFrame(arrival);
+  fact.origin = OriginOfFrame(session, arrival);
+  processor_.Enrich(fact, facts.derived);
+
   const std::string subject = kind == nullptr ? "" : SubjectOf(frame_.fields, kind->spec.key);
   const Envelope envelope{.type = frame_.kind,
                           .route = {.topic = kind == nullptr ? kUnknownKindTopic : kind->spec.topic,
                                     .shard = session.shard,
                                     .subject = subject,
-                                    .tombstone = kind != nullptr && kind->spec.tombstone},
-                          .time = TimeOfFrame(arrival),
+                                    .tombstone = kind != nullptr && kind->spec.tombstone,
+                                    .origin = fact.origin},
+                          .time = fact.time,
                           .protocol = kind == nullptr ? 0 : catalog_.protocol()};
-  log_.Append(envelope, [&](JsonWriter& json) { WriteData(frame_, facts, json); });
+  fact.position = log_.Append(envelope, [&](JsonWriter& json) { WriteData(frame_, facts, json); });
+  processor_.OnFrame(fact);
+  if (live_ && session.reliable()) processor_.OnReliableFrame(session.shard, arrival.time);
   problems_.insert(problems_.end(), facts.warnings.begin(), facts.warnings.end());
   Count(Counter::kFramesAccepted);
   return Fate::kAccepted;
 }
 
-Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line, Instant arrival) {
+Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line,
+                            const Arrival& arrival) {
   AppendRejection(log_, {.shard = session.shard,
                          .time = TimeOfFrame(arrival),
                          .protocol = catalog_.protocol(),
@@ -138,6 +161,7 @@ Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line
                          .seq = frame_.seq,
                          .frame_kind = frame_.kind,
                          .serial = ParseSerial(frame_.fields.Text("serial"))});
+  processor_.OnOwnEvent();
   Count(Counter::kFramesRejected);
   return Fate::kRejected;
 }
@@ -155,15 +179,32 @@ void Intake::AppendGap(const link::Session& session, std::int64_t missed, Instan
         .Field("to", session.seq - 1)
         .EndObject();
   });
+  processor_.OnOwnEvent();
   Count(Counter::kFramesMissed, missed);
 }
 
-bool Intake::RunsAhead(Instant arrival) const {
-  return live_ && frame_.time && *frame_.time > arrival + kMaxClockLead;
+void Intake::NoticeSilence(ClockReading now) {
+  for (const link::Sessions::Silence& silence : sessions_.Silences(now.uptime)) {
+    if (silence.reliable) {
+      processor_.OnReliableSilence(silence.shard, silence.length, now.wall);
+    } else {
+      processor_.OnPlainSilence(silence.shard, silence.length);
+    }
+  }
 }
 
-Instant Intake::TimeOfFrame(Instant arrival) const {
-  return RunsAhead(arrival) ? arrival : frame_.time.value_or(arrival);
+Origin Intake::OriginOfFrame(link::Session& session, const Arrival& arrival) {
+  const bool opens_plain_link = !session.reliable() && !std::exchange(session.has_clock, true);
+  // No frame put the shard's clock that far ahead, so this machine's clock has been set back too.
+  const bool set_back =
+      live_ && processor_.ClockOf(session.shard) > arrival.believable + kMaxClockLead;
+  return opens_plain_link || set_back ? Origin::kFrameOnNewClock : Origin::kFrame;
+}
+
+bool Intake::RunsAhead(const Arrival& arrival) const { return frame_.time > arrival.believable; }
+
+Instant Intake::TimeOfFrame(const Arrival& arrival) const {
+  return RunsAhead(arrival) ? arrival.time : frame_.time.value_or(arrival.time);
 }
 
 }  // namespace shardwire::pipeline

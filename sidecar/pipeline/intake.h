@@ -1,5 +1,6 @@
 // One line's way in, shared by `run`, `check` and `replay`: read it, place it on its link, derive
-// its facts, and append its event. Nothing here reads a clock or does I/O.
+// its facts, and append its event with those that it causes. Nothing here reads a clock or does
+// I/O.
 #pragma once
 
 #include <optional>
@@ -10,6 +11,7 @@
 #include "link/sessions.h"
 #include "pipeline/catalog.h"
 #include "pipeline/frame_reader.h"
+#include "rules/processor.h"
 
 namespace shardwire::pipeline {
 
@@ -24,9 +26,20 @@ struct IntakeOptions {
   bool all_warnings = false;
 };
 
+// A `t` further ahead of the sidecar's clock is a mistake.
+inline constexpr std::chrono::minutes kMaxClockLead(5);
+
+struct Arrival {
+  static Arrival At(ClockReading now) { return {now.wall, now.uptime, now.wall + kMaxClockLead}; }
+
+  Instant time;  // Serves for a frame with no `t`, or with one past `believable`.
+  Millis uptime{};
+  Instant believable = kLastInstant;
+};
+
 class Intake {
  public:
-  enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDropped };
+  enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDuplicate, kDropped };
 
   struct Result {
     Fate fate;
@@ -36,27 +49,31 @@ class Intake {
   };
 
   Intake(const Catalog& catalog, const IntakeOptions& options, const std::vector<LinkMark>& marks,
-         EventLog& log);
+         rules::State& state, EventLog& log);
 
   // The result lives until the next call.
-  Result Take(const link::Peer& peer, const link::Line& line, ClockReading arrival);
+  Result Take(const link::Peer& peer, const link::Line& line, const Arrival& arrival);
   link::Sessions& sessions() { return sessions_; }
+  // Lets the rules that go by the sidecar's clock see who has been silent.
+  void NoticeSilence(ClockReading now);
 
  private:
-  Fate Place(link::Session& session, const link::Line& line, Instant arrival);
-  Fate Greet(link::Session& session, const link::Line& line, Instant arrival);
+  Fate Place(link::Session& session, const link::Line& line, const Arrival& arrival);
+  Fate Greet(link::Session& session, const link::Line& line, const Arrival& arrival);
   Fate Refuse(link::Session& session, const link::Refusal& refusal);
-  Fate Accept(const link::Session& session, Instant arrival);
-  Fate Reject(const link::Session& session, const link::Line& line, Instant arrival);
+  Fate Accept(link::Session& session, const Arrival& arrival);
+  Fate Reject(const link::Session& session, const link::Line& line, const Arrival& arrival);
   void AppendGap(const link::Session& session, std::int64_t missed, Instant time);
-  bool RunsAhead(Instant arrival) const;
-  Instant TimeOfFrame(Instant arrival) const;
+  Origin OriginOfFrame(link::Session& session, const Arrival& arrival);
+  bool RunsAhead(const Arrival& arrival) const;
+  Instant TimeOfFrame(const Arrival& arrival) const;
 
   const Catalog& catalog_;
   bool live_;
   EventLog& log_;
   FrameReader reader_;
   link::Sessions sessions_;
+  rules::Processor processor_;
   Frame frame_;
   Problems problems_;
 };

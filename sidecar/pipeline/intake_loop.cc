@@ -10,6 +10,7 @@ namespace {
 
 constexpr Millis kIdleTurn(250);
 constexpr Millis kPausedTurn(50);
+constexpr std::chrono::seconds kStall(5);
 
 template <typename T>
 void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
@@ -18,31 +19,35 @@ void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
-IntakeLoop::IntakeLoop(const Catalog& catalog, const IntakeOptions& options,
-                       const std::vector<LinkMark>& marks, store::Journal& journal,
-                       const config::Settings::Journal& limits, Delivery* delivery)
-    : log_(journal.last()),
-      intake_(catalog, options, marks, log_),
+IntakeLoop::IntakeLoop(Core& core, const std::string& link_token)
+    : log_(core.journal->last()),
+      intake_(core.catalog, {.plain_shard = core.settings.link.shard, .link_token = link_token},
+              core.marks, core.state, log_),
       receiver_(intake_, log_),
-      recorder_(journal, limits),
-      delivery_(delivery) {}
+      recorder_(*core.journal, core.state, core.settings.journal),
+      checkpointer_(*core.journal, core.state, core.settings.journal, core.restored),
+      republisher_(core.reader, core.state, log_),
+      delivery_(core.delivery.get()) {
+  intake_.sessions().ResumeListening(Uptime());
+}
 
-absl::Status IntakeLoop::Turn(link::Server& server) {
-  if (paused_) {
+absl::Status IntakeLoop::Turn(link::Server* server) {
+  const bool reading = server != nullptr && !paused_;
+  if (reading) {
+    server->Poll(chores_left_ ? Millis(0) : kIdleTurn);
+  } else if (paused_ || !chores_left_) {
     std::this_thread::sleep_for(kPausedTurn);
-  } else {
-    server.Poll(chores_left_ ? Millis(0) : kIdleTurn);
   }
   const ClockReading now = ReadClocks();
+  if (reading) NoticeSilence(now);
   absl::Status status = CommitAndReply(server, now);
-  // Even after a failed commit: dropping old events may be what makes room on the disk.
-  status.Update(MakeRoom(now));
+  status.Update(DoChores(status.ok(), now));
   if (absl::IsDataLoss(status)) return status;
   SetPaused(status, now.uptime);
   return absl::OkStatus();
 }
 
-absl::Status IntakeLoop::Finish(link::Server& server) {
+absl::Status IntakeLoop::Finish(link::Server* server) {
   absl::Status status = CommitAndReply(server, ReadClocks());
   if (delivery_ != nullptr) {
     delivery_->Stop();
@@ -53,7 +58,7 @@ absl::Status IntakeLoop::Finish(link::Server& server) {
   return absl::IsDataLoss(status) ? status : absl::OkStatus();
 }
 
-absl::Status IntakeLoop::CommitAndReply(link::Server& server, ClockReading now) {
+absl::Status IntakeLoop::CommitAndReply(link::Server* server, ClockReading now) {
   link::Sessions::Changes changes = intake_.sessions().TakeChanges();
   MoveAppend(changes.marks, uncommitted_.marks);
   MoveAppend(changes.replies, uncommitted_.replies);
@@ -64,14 +69,32 @@ absl::Status IntakeLoop::CommitAndReply(link::Server& server, ClockReading now) 
     return status;
   }
   if (has_events && delivery_ != nullptr) delivery_->OnStored(log_.last().position);
-  for (const link::Reply& reply : std::exchange(uncommitted_, {}).replies) server.Send(reply);
+  for (const link::Reply& reply : std::exchange(uncommitted_, {}).replies) server->Send(reply);
   return absl::OkStatus();
 }
 
-absl::Status IntakeLoop::MakeRoom(ClockReading now) {
+void IntakeLoop::NoticeSilence(ClockReading now) {
+  // After a stall of our own, such as a disk that hung, what the shards sent may still be unread.
+  if (now.uptime - std::exchange(last_turn_, now.uptime) > kStall) {
+    intake_.sessions().ResumeListening(now.uptime);
+  }
+  if (now.uptime < next_silence_check_) return;
+  next_silence_check_ = now.uptime + kIdleTurn / 2;
+  intake_.NoticeSilence(now);
+}
+
+absl::Status IntakeLoop::DoChores(bool committed, ClockReading now) {
   chores_left_ = false;
-  SW_ASSIGN(chores_left_, recorder_.Trim(Delivered(), now));
-  return chores_left_ ? absl::OkStatus() : recorder_.CheckRoom();
+  // Even after a failed commit: dropping old events may be what makes room on the disk.
+  SW_ASSIGN(const bool trimming, recorder_.Trim(Delivered(), now));
+  if (!committed) return absl::OkStatus();
+  SW_ASSIGN(const bool saving, checkpointer_.Step(now.uptime));
+  chores_left_ = trimming || saving;
+  if (chores_left_ && !paused_) return absl::OkStatus();
+  SW_TRY(recorder_.CheckRoom());
+  SW_ASSIGN(const bool copying, republisher_.Step());
+  chores_left_ = chores_left_ || copying;
+  return absl::OkStatus();
 }
 
 void IntakeLoop::SetPaused(const absl::Status& reason, Millis uptime) {

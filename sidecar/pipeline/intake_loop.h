@@ -9,30 +9,31 @@
 
 #include "base/shared.h"
 #include "link/server.h"
-#include "pipeline/delivery.h"
+#include "pipeline/core.h"
 #include "pipeline/intake.h"
 #include "pipeline/link_receiver.h"
 #include "pipeline/recorder.h"
+#include "pipeline/republisher.h"
 
 namespace shardwire::pipeline {
 
 class IntakeLoop {
  public:
-  // `delivery` is null where there is no Kafka.
-  IntakeLoop(const Catalog& catalog, const IntakeOptions& options,
-             const std::vector<LinkMark>& marks, store::Journal& journal,
-             const config::Settings::Journal& limits, Delivery* delivery);
+  IntakeLoop(Core& core, const std::string& link_token);
 
   link::Receiver& receiver() { return receiver_; }
+  Republisher& republisher() { return republisher_; }
   const Shared<std::string>& pause_reason() const { return pause_reason_; }
 
-  // Takes a fraction of a second at most. Fails only where the store is damaged.
-  absl::Status Turn(link::Server& server);
-  absl::Status Finish(link::Server& server);
+  // Takes a fraction of a second at most. Fails only where the store is damaged. With no
+  // server it only does its chores, and takes nobody for silent.
+  absl::Status Turn(link::Server* server);
+  absl::Status Finish(link::Server* server);
 
  private:
-  absl::Status CommitAndReply(link::Server& server, ClockReading now);
-  absl::Status MakeRoom(ClockReading now);
+  absl::Status CommitAndReply(link::Server* server, ClockReading now);
+  void NoticeSilence(ClockReading now);
+  absl::Status DoChores(bool committed, ClockReading now);
   void SetPaused(const absl::Status& reason, Millis uptime);
   std::optional<Position> Delivered() const;
 
@@ -40,8 +41,12 @@ class IntakeLoop {
   Intake intake_;
   LinkReceiver receiver_;
   Recorder recorder_;
+  Checkpointer checkpointer_;
+  Republisher republisher_;
   Delivery* delivery_;
   link::Sessions::Changes uncommitted_;
+  Millis last_turn_{};
+  Millis next_silence_check_{};
   bool chores_left_ = true;
   bool paused_ = false;
   Shared<std::string> pause_reason_;

@@ -15,7 +15,7 @@ std::string Describe(const Problem& problem) {
 }  // namespace
 
 void LinkReceiver::OnLine(const link::Peer& peer, const link::Line& line) {
-  const Intake::Result result = intake_.Take(peer, line, ReadClocks());
+  const Intake::Result result = intake_.Take(peer, line, Arrival::At(ReadClocks()));
   const std::string& shard = result.session.shard;
   switch (result.fate) {
     case Intake::Fate::kGreeted:
@@ -28,9 +28,18 @@ void LinkReceiver::OnLine(const link::Peer& peer, const link::Line& line) {
       return rejections_.Warning("rejected a frame of shard ", shard, ": ",
                                  Describe(*FirstError(result.problems)));
     case Intake::Fate::kAccepted:
+      if (result.frame.seq && !result.session.reliable()) {
+        unacked_.Warning(
+            peer.name,
+            " numbers its frames but sent no hello, so they are not acked, and count as shard \"",
+            shard, "\"");
+      }
       if (result.problems.empty()) return;
       return warnings_.Warning("shard ", shard, " sent a doubtful ", result.frame.kind, ": ",
                                Describe(result.problems.front()));
+    case Intake::Fate::kDuplicate:
+      return duplicates_.Warning("shard ", shard, " sent seq ", *result.frame.seq, " after ",
+                                 result.session.seq, ", so it was dropped as a duplicate");
     case Intake::Fate::kDropped:
       return;
   }

@@ -22,6 +22,8 @@ class LinkReceiver final : public link::Receiver {
   log::Throttle refusals_;
   log::Throttle rejections_;
   log::Throttle warnings_{1};
+  log::Throttle duplicates_{1};
+  log::Throttle unacked_{1};
 };
 
 }  // namespace shardwire::pipeline

@@ -16,7 +16,10 @@ absl::Status Recorder::Commit(EventLog& log, std::span<const LinkMark> marks,
                               std::optional<Position> delivered, ClockReading now) {
   if (delivered == journal_.delivered() || now.uptime < next_save_) delivered.reset();
   if (log.pending().empty() && marks.empty() && !delivered) return absl::OkStatus();
-  SW_TRY(journal_.Write({log.pending(), marks, delivered, now.wall}));
+  const std::vector<Position> released = state_.held().TakeReleased();
+  released_.insert(released_.end(), released.begin(), released.end());
+  SW_TRY(journal_.Write(store::Commit{log.pending(), marks, delivered, now.wall, released_}));
+  released_.clear();
   if (delivered) next_save_ = now.uptime + kChoreEvery;
   for (const Batch& batch : log.pending()) Count(Counter::kEventsStored, batch.count);
   log.ClearPending();
@@ -24,16 +27,19 @@ absl::Status Recorder::Commit(EventLog& log, std::span<const LinkMark> marks,
 }
 
 absl::Status Recorder::SaveDelivered(Position delivered, ClockReading now) {
-  return journal_.Write({.delivered = delivered, .now = now.wall});
+  return journal_.Write(store::Commit{.delivered = delivered, .now = now.wall});
 }
 
 absl::StatusOr<bool> Recorder::Trim(std::optional<Position> delivered, ClockReading now) {
   if (now.uptime < next_trim_ && journal_.bytes() <= limits_.max_size) return false;
   const Position before = journal_.trimmed();
-  SW_ASSIGN(const std::optional<Position> dropped,
-            journal_.TrimStep({.stored_before = now.wall - limits_.max_age,
-                               .max_bytes = limits_.max_size,
-                               .may_drop_through = delivered.value_or(journal_.last().position)}));
+  SW_ASSIGN(
+      const std::optional<Position> dropped,
+      journal_.TrimStep({.stored_before = now.wall - limits_.max_age,
+                         .max_bytes = limits_.max_size,
+                         .may_drop_through = std::min(delivered.value_or(journal_.checkpoint()),
+                                                      journal_.checkpoint()),
+                         .held = &state_.held().positions()}));
   if (dropped) {
     Count(Counter::kEventsTrimmed, *dropped - before);
     scrub_due_ = true;

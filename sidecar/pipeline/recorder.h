@@ -9,14 +9,15 @@
 #include "base/log.h"
 #include "config/settings.h"
 #include "event/event_log.h"
+#include "rules/state.h"
 #include "store/journal.h"
 
 namespace shardwire::pipeline {
 
 class Recorder {
  public:
-  Recorder(store::Journal& journal, const config::Settings::Journal& limits)
-      : journal_(journal), limits_(limits) {}
+  Recorder(store::Journal& journal, rules::State& state, const config::Settings::Journal& limits)
+      : journal_(journal), state_(state), limits_(limits) {}
 
   // Syncs the log's pending events with the marks. After a failure, call again with the same.
   // `delivered` is what Kafka has confirmed, where there is a Kafka.
@@ -33,6 +34,8 @@ class Recorder {
 
  private:
   store::Journal& journal_;
+  rules::State& state_;
+  std::vector<Position> released_;
   config::Settings::Journal limits_;
   Millis next_save_{};
   Millis next_trim_{};

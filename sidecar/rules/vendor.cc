@@ -41,6 +41,8 @@ std::optional<Instant> FirstUnpaidTick(const Fields& fees, std::optional<std::in
 std::optional<Instant> OutOfFundsAt(const Fields& fees, Derivation& out) {
   const auto sent = fees.Time("dismissalAt");
   const auto worked_out = FirstUnpaidTick(fees, out.derived.periods_remaining);
+  // An emitter may give the lease's end as the date, and that says nothing of the funds.
+  if (sent && sent == fees.Time("rentalEndsAt") && worked_out > sent) return std::nullopt;
   if (sent && worked_out && Disagree(*sent, *worked_out)) {
     out.Warn("fees-disagree", "/fees/dismissalAt",
              "is not nextPayAt + periodsRemaining * payIntervalSec");

@@ -22,8 +22,9 @@ absl::StatusOr<std::unique_ptr<FolderLock>> FolderLock::Take(const std::string& 
   auto lock = std::make_unique<FolderLock>(descriptor);
   if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno != EWOULDBLOCK) return SystemFailure(Cat("cannot lock the data folder ", data_dir));
-  return Failure("the data folder ", data_dir, " is in use by another shardwire; stop that one, ",
-                 "or choose another folder with --data-dir");
+  return absl::AlreadyExistsError(Cat("the data folder ", data_dir,
+                                      " is in use by another shardwire; stop that one, ",
+                                      "or choose another folder with --data-dir"));
 }
 
 FolderLock::~FolderLock() { close(descriptor_); }

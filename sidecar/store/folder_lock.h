@@ -10,7 +10,7 @@ namespace shardwire::store {
 // The right to write to a data folder. The system takes it back when the process dies.
 class FolderLock {
  public:
-  // Makes the folder where it is missing.
+  // Makes the folder where it is missing. absl::AlreadyExistsError: another process holds it.
   static absl::StatusOr<std::unique_ptr<FolderLock>> Take(const std::string& data_dir);
   explicit FolderLock(int descriptor) : descriptor_(descriptor) {}
   ~FolderLock();

@@ -18,6 +18,13 @@ CREATE TABLE batches (
   bytes_through INTEGER NOT NULL,
   checksum INTEGER NOT NULL,
   records BLOB NOT NULL);
+CREATE TABLE kept (position INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE TABLE chunks (
+  position INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  checksum INTEGER NOT NULL,
+  bytes BLOB NOT NULL,
+  PRIMARY KEY (position, number));
 CREATE TABLE epochs (first INTEGER PRIMARY KEY, epoch INTEGER NOT NULL);
 CREATE TABLE positions (name TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE marks (

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "store/batches.h"
 #include "store/format.h"
 
 namespace shardwire::store {
@@ -31,6 +32,7 @@ absl::Status Journal::Connect() {
   Totals totals;
   SW_ASSIGN(totals.trimmed, GetPosition(*database, kTrimmed));
   SW_ASSIGN(totals.delivered, GetPosition(*database, kDelivered));
+  SW_ASSIGN(totals.checkpoint, GetPosition(*database, kCheckpoint));
   SW_ASSIGN(totals.mark_recency, database->Integer("SELECT max(recency) FROM marks"));
   SW_ASSIGN(totals.bytes_trimmed,
             database->Integer("SELECT bytes_through - size FROM batches ORDER BY last LIMIT 1"));
@@ -60,10 +62,48 @@ absl::Status Journal::Write(const Commit& commit) {
   return Transact([&]() -> absl::Status {
     for (const Batch& batch : commit.batches) SW_TRY(Insert(batch, commit.now));
     for (const LinkMark& mark : commit.marks) SW_TRY(Insert(mark));
+    for (const Position position : commit.released) {
+      if (position > totals_.trimmed) continue;
+      SW_TRY(database_->Run("DELETE FROM kept WHERE position = ?", position));
+    }
     if (!commit.delivered) return absl::OkStatus();
     totals_.delivered = *commit.delivered;
     return SetPosition(*database_, kDelivered, *commit.delivered);
   });
+}
+
+absl::Status Journal::Write(const CheckpointChunk& chunk) {
+  return Transact([&]() -> absl::Status {
+    if (chunk.number == 0) {  // A crash may have left part of one.
+      SW_TRY(database_->Run("DELETE FROM chunks WHERE position != ?", totals_.checkpoint));
+    }
+    SW_TRY(database_->Run("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", chunk.position,
+                          chunk.number, Checksum(chunk.bytes, chunk.number), Blob{chunk.bytes}));
+    if (!chunk.is_last) return absl::OkStatus();
+    totals_.checkpoint = chunk.position;
+    SW_TRY(database_->Run("DELETE FROM chunks WHERE position != ?", chunk.position));
+    SW_TRY(SetPosition(*database_, kChunkCount, chunk.number + 1));
+    return SetPosition(*database_, kCheckpoint, chunk.position);
+  });
+}
+
+absl::Status Journal::SetAside(const absl::btree_set<Position>& held, Position through) {
+  Batch batch;
+  for (auto at = held.upper_bound(totals_.trimmed); at != held.end() && *at <= through;) {
+    SW_ASSIGN(const bool found, ReadBatchAfter(*database_, *at - 1, batch));
+    if (!found) return database_->Damaged("its newest events are gone");
+    absl::Status status;
+    batch.ForEach(*at - 1, [&](const Record& record) {
+      if (record.position != *at) return true;
+      Batch one{.first = record.position};
+      one.AppendCopy(record, record.origin);
+      status = database_->Run("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", one.first,
+                              Checksum(one), Blob{one.bytes});
+      return ++at != held.end() && status.ok();
+    });
+    SW_TRY(status);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Journal::Insert(const Batch& batch, Instant now) {
@@ -109,6 +149,7 @@ absl::StatusOr<std::optional<Position>> Journal::TrimStep(const Retention& reten
         },
         retention.may_drop_through));
     if (!dropped) return absl::OkStatus();
+    if (retention.held != nullptr) SW_TRY(SetAside(*retention.held, *dropped));
     totals_.trimmed = *dropped;
     SW_TRY(database_->Run("DELETE FROM batches WHERE last <= ?", *dropped));
     SW_TRY(database_->Run(

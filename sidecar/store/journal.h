@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/btree_set.h"
 #include "absl/status/statusor.h"
 #include "base/instant.h"
 #include "event/batch.h"
@@ -25,12 +26,22 @@ struct Commit {
   std::span<const LinkMark> marks;
   std::optional<Position> delivered;  // What Kafka has confirmed.
   Instant now;
+  std::span<const Position> released;  // Events that the state no longer points at.
+};
+
+// Part of the state as it was just after the event at `position`.
+struct CheckpointChunk {
+  Position position = 0;
+  std::int64_t number = 0;  // From 0.
+  std::string bytes;
+  bool is_last = false;
 };
 
 struct Retention {
   Instant stored_before;
   std::uint64_t max_bytes = 0;
   Position may_drop_through = 0;
+  const absl::btree_set<Position>* held = nullptr;  // These events are set aside, not dropped.
 };
 
 class Journal {
@@ -39,6 +50,8 @@ class Journal {
   static absl::StatusOr<std::unique_ptr<Journal>> Open(const std::string& data_dir, Epoch epoch);
 
   absl::Status Write(const Commit& commit);
+  // The last chunk makes its checkpoint the one that counts.
+  absl::Status Write(const CheckpointChunk& chunk);
   // Drops a bounded number of the oldest batches. Returns the last event of them, if any.
   absl::StatusOr<std::optional<Position>> TrimStep(const Retention& retention);
   // Overwrites the copies of dropped events that the write-ahead log still holds. Returns false
@@ -49,6 +62,8 @@ class Journal {
   absl::StatusOr<std::vector<LinkMark>> ReadMarks();
   Cursor last() const { return {epoch_, totals_.last}; }
   Position trimmed() const { return totals_.trimmed; }
+  Position checkpoint() const { return totals_.checkpoint; }
+  std::int64_t bytes_written() const { return totals_.bytes_through; }
   Position delivered() const { return totals_.delivered; }
   std::uint64_t bytes() const { return totals_.bytes_through - totals_.bytes_trimmed; }
 
@@ -57,6 +72,7 @@ class Journal {
     Position trimmed = 0;
     Position last = 0;
     Position delivered = 0;
+    Position checkpoint = 0;
     std::int64_t bytes_trimmed = 0;
     std::int64_t bytes_through = 0;
     std::int64_t mark_recency = 0;
@@ -68,6 +84,7 @@ class Journal {
   absl::Status Transact(absl::FunctionRef<absl::Status()> body);
   absl::Status Insert(const Batch& batch, Instant now);
   absl::Status Insert(const LinkMark& mark);
+  absl::Status SetAside(const absl::btree_set<Position>& held, Position through);
 
   std::string data_dir_;
   std::unique_ptr<FolderLock> lock_;

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
+#include "store/batches.h"
 #include "store/format.h"
 
 namespace shardwire::store {
-namespace {
-
-absl::Status TooOld() {
-  return absl::OutOfRangeError("the cursor is older than the events that are kept");
-}
-
-}  // namespace
 
 absl::StatusOr<Reader> Reader::Open(const std::string& data_dir) {
   SW_ASSIGN(auto database, OpenForReading(data_dir));
@@ -33,33 +27,41 @@ absl::StatusOr<Position> Reader::End() {
 }
 
 absl::StatusOr<bool> Reader::ReadBatchAfter(Position position, Batch& batch) {
-  std::optional<std::int64_t> checksum;
-  SW_TRY(database_->Query(
-      "SELECT last, count, checksum, records FROM batches WHERE last > ? ORDER BY last LIMIT 1",
-      [&](const Row& row) {
-        batch.count = row.Integer(1);
-        batch.first = row.Integer(0) - batch.count + 1;
-        checksum = row.Integer(2);
-        batch.bytes = row.Bytes(3);
-      },
-      position));
-  if (!checksum) {
-    SW_ASSIGN(const Position start, Start());
-    if (position < start) return TooOld();
+  return store::ReadBatchAfter(*database_, position, batch);
+}
+
+absl::StatusOr<bool> Reader::ReadOne(Position position,
+                                     absl::FunctionRef<void(const Record&)> take) {
+  if (position < recent_.first || position > recent_.last()) {
+    absl::StatusOr<bool> found = ReadBatchAfter(position - 1, recent_);
+    if (absl::IsOutOfRange(found.status())) found = ReadKept(*database_, position, recent_);
+    if (!found.value_or(false)) {
+      recent_ = {};
+      return found;
+    }
+  }
+  recent_.ForEach(position - 1, [take](const Record& record) {
+    take(record);
     return false;
-  }
-  if (batch.first > position + 1) return WhyMissing(position);
-  if (*checksum != Checksum(batch)) {
-    return database_->Damaged(
-        Cat("events ", batch.first, " to ", batch.last(), " fail their checksum"));
-  }
+  });
   return true;
 }
 
-absl::Status Reader::WhyMissing(Position position) {
-  SW_ASSIGN(const Position start, Start());
-  return position < start ? TooOld()
-                          : database_->Damaged(Cat("event ", position + 1, " is missing"));
+absl::StatusOr<Position> Reader::ReadCheckpoint(
+    absl::FunctionRef<absl::Status(std::string_view)> take) {
+  SW_ASSIGN(const Position position, GetPosition(*database_, kCheckpoint));
+  SW_ASSIGN(const std::int64_t count, GetPosition(*database_, kChunkCount));
+  std::int64_t number = 0;
+  bool sound = true;
+  SW_TRY(database_->Query(
+      "SELECT checksum, bytes FROM chunks WHERE position = ? ORDER BY number",
+      [&](const Row& row) {
+        sound =
+            sound && row.Integer(0) == Checksum(row.Bytes(1), number++) && take(row.Bytes(1)).ok();
+      },
+      position));
+  if (!sound || number != count) return database_->Damaged("its checkpoint cannot be read");
+  return position;
 }
 
 absl::Status Reader::Scan(Position position, absl::FunctionRef<bool(const Record&)> visit) {

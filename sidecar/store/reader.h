@@ -29,15 +29,23 @@ class Reader {
   // Visits the events after `position` until `visit` returns false or the journal ends.
   absl::Status Scan(Position position, absl::FunctionRef<bool(const Record&)> visit);
 
+  // One event, which retention may have set aside. Returns false where it is gone. Neighbours are
+  // quick to read in turn.
+  absl::StatusOr<bool> ReadOne(Position position, absl::FunctionRef<void(const Record&)> take);
+
+  // Hands over the checkpoint's chunks. Returns the last event that it covers; 0 where there is
+  // none.
+  absl::StatusOr<Position> ReadCheckpoint(absl::FunctionRef<absl::Status(std::string_view)> take);
+
   absl::StatusOr<Cursor> CursorAt(Position position);
   // Refuses a cursor that this journal did not issue, or whose next event it no longer holds.
   absl::StatusOr<Position> Resolve(std::string_view cursor);
 
  private:
   explicit Reader(std::unique_ptr<Database> database) : database_(std::move(database)) {}
-  absl::Status WhyMissing(Position position);
 
   std::unique_ptr<Database> database_;
+  Batch recent_;
 };
 
 }  // namespace shardwire::store

@@ -17,6 +17,11 @@ using ::testing::StartsWith;
 // Shows the query that it got in its page's cursor.
 class FakeBackend : public Backend {
  public:
+  absl::StatusOr<RepublishProgress> Republish(
+      const std::optional<KafkaTarget>& /*start*/) override {
+    return RepublishProgress{};
+  }
+
   absl::StatusOr<EventPage> ReadEvents(const EventQuery& query,
                                        absl::FunctionRef<void(std::string_view)> take) override {
     if (query.after == "now") return EventPage{.next = "end"};

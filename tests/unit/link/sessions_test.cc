@@ -19,7 +19,7 @@ class SessionsTest : public testing::Test {
         sessions_.Greet(sessions_.Hear({peer}, at), Fields(parser_.parse(text).value()), nullptr);
     return refusal ? Cat(refusal->code) : "";
   }
-  Arrival Send(PeerId peer, int seq, Millis at = {}) {
+  Order Send(PeerId peer, int seq, Millis at = {}) {
     return sessions_.Sequence(sessions_.Hear({peer}, at), seq);
   }
   std::vector<std::string> Replies() {

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "config/settings.h"
 
 namespace shardwire::pipeline {
 namespace {
@@ -16,7 +17,7 @@ using testing::Not;
 class IntakeTest : public testing::Test {
  protected:
   std::vector<std::string> Take(const std::string& line) {
-    intake_.Take({1}, {line}, {FromUnixMillis(1798219000000)});
+    intake_.Take({1}, {line}, Arrival::At({FromUnixMillis(1798219000000)}));
     std::vector<std::string> events;
     for (const Batch& batch : log_.pending()) {
       batch.ForEach(
@@ -28,7 +29,8 @@ class IntakeTest : public testing::Test {
 
   Catalog catalog_ = Catalog::Load("").value();
   EventLog log_{{.epoch = 0xAB}};
-  Intake intake_{catalog_, {.plain_shard = "britannia"}, {}, log_};
+  rules::State state_{config::LoadSettings("", {}).value().alerts};
+  Intake intake_{catalog_, {.plain_shard = "britannia"}, {}, state_, log_};
 };
 
 TEST_F(IntakeTest, SplicesTheFactsIntoTheFramesOwnBytes) {

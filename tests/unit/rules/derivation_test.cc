@@ -63,6 +63,13 @@ TEST(Vendor, ALeaseCountsWhereItEndsFirst) {
               testing::EndsWith(R"("2026-09-03T06:00:00.000Z","dismissalCause":"fees")"));
 }
 
+TEST(Vendor, ASentDateThatIsTheLeasesEndIsNoMatterOfFees) {
+  EXPECT_THAT(
+      Vendor(kTwoDays +
+             R"(,"rentalEndsAt":"2026-09-02T00:00:00Z","dismissalAt":"2026-09-02T00:00:00Z")"),
+      testing::EndsWith(R"("2026-09-02T00:00:00.000Z","dismissalCause":"rental")"));
+}
+
 TEST(Vendor, AnExemptOneLosesItsSchedule) {
   EXPECT_EQ(Vendor(kTwoDays +
                    R"(,"exempt":true,"periodsRemaining":2,"dismissalAt":"0001-01-01T00:00:00")"),

@@ -21,7 +21,7 @@ class JournalTest : public testing::Test {
   void Store(const std::string& event, std::int64_t at = 0) {
     Batch batch{.first = journal_->last().position + 1};
     batch.Append({.topic = "t", .shard = "s"}, [&](std::string& out) { out += event; });
-    ASSERT_TRUE(journal_->Write({.batches = {&batch, 1}, .now = FromUnixMillis(at)}).ok());
+    ASSERT_TRUE(journal_->Write(Commit{.batches = {&batch, 1}, .now = FromUnixMillis(at)}).ok());
   }
   Reader Read() { return Reader::Open(folder_.path()).value(); }
   std::vector<std::string> Events() {
@@ -82,7 +82,7 @@ TEST_F(JournalTest, KeepsTheLatestBootsOfAShard) {
   Open(1);
   for (int boot = 0; boot < 20; ++boot) {
     const LinkMark mark{"s", Cat(boot), 0};
-    ASSERT_TRUE(journal_->Write({.marks = {&mark, 1}}).ok());
+    ASSERT_TRUE(journal_->Write(Commit{.marks = {&mark, 1}}).ok());
   }
   const std::vector<LinkMark> marks = journal_->ReadMarks().value();
   ASSERT_EQ(marks.size(), 16U);

@@ -1,0 +1,26 @@
+#include "cli/remote.h"
+
+#include "base/status.h"
+#include "event/fields.h"
+#include "http/client.h"
+
+namespace shardwire::cli {
+
+absl::StatusOr<std::string> AskSidecar(const config::Settings& settings, http::Access access,
+                                       http::Request request, Millis timeout) {
+  SW_ASSIGN(const std::string token, http::FindToken(access, settings.data_dir));
+  request.authorization = "Bearer " + token;
+  SW_ASSIGN(http::Response response, http::Send(settings.http_listen, request, timeout));
+  if (response.status == 200) return std::move(response.body);
+  simdjson::dom::parser parser;
+  simdjson::dom::element body;
+  const bool parsed = parser.parse(response.body).get(body) == simdjson::SUCCESS;
+  const std::string_view message = parsed ? Fields(body).Text("message") : "";
+  if (message.empty()) {
+    return Failure(settings.http_listen.ToString(), " answered ", response.status,
+                   "; is it a sidecar?");
+  }
+  return response.status == 400 ? Invalid(message) : Failure(message);
+}
+
+}  // namespace shardwire::cli

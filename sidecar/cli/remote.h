@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "config/settings.h"
+#include "http/message.h"
+#include "http/tokens.h"
+
+namespace shardwire::cli {
+
+// Asks the running sidecar that the settings name, with the token from the environment or else from
+// the data folder. Returns the body of a 200. A 400 is wrong usage; any other answer is a failure.
+absl::StatusOr<std::string> AskSidecar(const config::Settings& settings, http::Access access,
+                                       http::Request request,
+                                       Millis timeout = std::chrono::seconds(5));
+
+}  // namespace shardwire::cli

@@ -1,0 +1,51 @@
+#include "pipeline/core.h"
+
+#include "base/secret.h"
+#include "base/status.h"
+
+namespace shardwire::pipeline {
+namespace {
+
+kafka::Options KafkaOptions(const config::Settings::Kafka& settings, const Catalog& catalog) {
+  kafka::Options options{.brokers = settings.brokers,
+                         .topic_prefix = settings.topic_prefix,
+                         .create_topics = settings.create_topics,
+                         .partitions = settings.partitions,
+                         .replicas = settings.replicas,
+                         .properties = settings.properties};
+  for (const auto& [name, spec] : catalog.overlay().topics) {
+    options.topics.push_back({name, spec.compacted});
+  }
+  return options;
+}
+
+absl::StatusOr<std::unique_ptr<Delivery>> StartDelivery(const config::Settings& settings,
+                                                        const Catalog& catalog,
+                                                        const store::Journal& journal) {
+  if (settings.kafka.brokers.empty()) {
+    if (journal.delivered() > 0) {
+      log::Warning(
+          "this folder has fed Kafka, but no broker is set: retention will not wait for it");
+    }
+    return nullptr;
+  }
+  SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
+  return Delivery::Start(KafkaOptions(settings.kafka, catalog), std::move(reader),
+                         std::max(journal.delivered(), journal.trimmed()), journal.last().position);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& settings) {
+  SW_ASSIGN(Catalog catalog, Catalog::Load(settings.overlay));
+  SW_ASSIGN(auto journal, store::Journal::Open(settings.data_dir, RandomNumber()));
+  SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
+  std::unique_ptr<Core> core(new Core{settings, std::move(catalog), std::move(journal),
+                                      std::move(reader), rules::State(settings.alerts)});
+  SW_ASSIGN(core->marks, core->journal->ReadMarks());
+  SW_ASSIGN(core->restored, RestoreState(core->reader, core->state));
+  SW_ASSIGN(core->delivery, StartDelivery(settings, core->catalog, *core->journal));
+  return core;
+}
+
+}  // namespace shardwire::pipeline

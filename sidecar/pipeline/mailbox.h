@@ -1,0 +1,36 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace shardwire::pipeline {
+
+// Lets another thread run a short job on the main thread, which alone may touch the state.
+class Mailbox {
+ public:
+  // `wake` makes the main thread call Serve soon.
+  explicit Mailbox(std::function<void()> wake) : wake_(std::move(wake)) {}
+
+  // Waits for the job's result. Fails where the main thread is stuck, as on a disk that hangs.
+  absl::Status Call(absl::FunctionRef<absl::Status()> job);
+  void Serve();
+
+ private:
+  struct Letter {
+    absl::FunctionRef<absl::Status()> job;
+    absl::Status result;
+    bool answered = false;
+  };
+
+  std::function<void()> wake_;
+  std::mutex mutex_;
+  std::condition_variable answered_;
+  std::deque<Letter*> letters_;
+};
+
+}  // namespace shardwire::pipeline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/json_writer.h"
+#include "event/cursor.h"
+#include "event/fields.h"
+#include "event/subject.h"
+
+namespace shardwire::rules {
+
+enum class AlertRule : std::uint8_t {
+  kVendorDismissal,
+  kHouseDecay,
+  kLoginFailures,
+  kLoginAfterFailures,
+  kLoginNewAddress,
+  kShardDown,
+};
+
+std::string_view NameOf(AlertRule rule);
+
+// An alert as it was last announced. An empty text is a fact that is not known.
+struct Alert {
+  std::string id;
+  AlertRule rule{};
+  std::string level;
+  std::string acct;
+  std::optional<Serial> serial;
+  std::string name;
+  std::string owner_name;
+  std::string map;
+  std::string ip;
+  std::optional<Instant> due_at;
+  std::string dismissal_cause;
+  Position position = 0;  // Of the event that announced it.
+
+  // From an alert event's data, and back into one.
+  static std::optional<Alert> Read(const Fields& data, Position position);
+  void Write(JsonWriter& json) const;
+
+  static void Members(auto& self, auto& archive) {
+    archive(self.id, self.rule, self.level, self.acct, self.serial, self.name, self.owner_name,
+            self.map, self.ip, self.due_at, self.dismissal_cause, self.position);
+  }
+};
+
+}  // namespace shardwire::rules

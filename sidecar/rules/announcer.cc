@@ -1,0 +1,79 @@
+#include "rules/announcer.h"
+
+#include "base/counters.h"
+#include "base/text.h"
+
+namespace shardwire::rules {
+namespace {
+
+constexpr std::chrono::hours kWorthMailingFor(24);
+
+// From the shard's own time and count, so that a replay gives the ids that the live run gave.
+std::string NewAlertId(const ShardState& shard, AlertRule rule, Instant now) {
+  return Cat(shard.name, ".", NameOf(rule), ".", ToUnixMillis(now), ".", shard.alerts_opened + 1);
+}
+
+}  // namespace
+
+void Announcer::Raise(const ShardState& shard, Alert alert, Instant now, bool initial) {
+  if (alert.id.empty()) alert.id = NewAlertId(shard, alert.rule, now);
+  AppendAlert(kAlertRaised, shard, alert, now, [&](JsonWriter& json) {
+    json.Field("expiresAt", alert.due_at.value_or(std::min(now + kWorthMailingFor, kLastInstant)));
+    if (initial) json.Field("initial", true);
+  });
+  Count(Counter::kAlertsRaised);
+}
+
+void Announcer::Update(const ShardState& shard, const Alert& alert, Instant now) {
+  AppendAlert(kAlertUpdated, shard, alert, now, [](JsonWriter&) {});
+}
+
+void Announcer::Clear(const ShardState& shard, const Alert& alert, Instant now,
+                      std::string_view cause) {
+  AppendAlert(kAlertCleared, shard, alert, now,
+              [cause](JsonWriter& json) { json.Field("cause", cause); });
+}
+
+void Announcer::Missing(const ShardState& shard, Of of, Serial serial, Instant now) {
+  const bool is_house = of == Of::kHouses;
+  const RemovalRoute& route = is_house ? outlets_.house_removals : outlets_.vendor_removals;
+  const std::string subject = FormatSerial(serial);
+  Append(is_house ? "house.removed" : "vendor.removed",
+         {route.topic, shard.name, subject, route.tombstone}, now, [&](JsonWriter& json) {
+           json.Field("serial", subject).Field("cause", "missing");
+           Derived{.acct = shard.holdings(of).table.Find(serial)->acct}.Write(json);
+         });
+}
+
+void Announcer::Unconfirmed(const ShardState& shard, const AttemptKey& key, Instant now) {
+  const Attempt& attempt = *shard.attempts.Find(key);
+  Append(kLoginUnconfirmed.name, {kLoginUnconfirmed.topic, shard.name, AsSubject(key.acct)}, now,
+         [&](JsonWriter& json) {
+           json.Field("acct", attempt.typed_acct)
+               .FieldUnlessEmpty("ip", key.ip)
+               .FieldUnlessEmpty("via", attempt.via)
+               .Field("attemptedAt", attempt.at);
+           Derived{.verdict = "unconfirmed"}.Write(json);
+         });
+}
+
+void Announcer::AppendAlert(const OwnKind& kind, const ShardState& shard, const Alert& alert,
+                            Instant now, absl::FunctionRef<void(JsonWriter&)> write_more) {
+  Append(kind.name, {kind.topic, shard.name, AsSubject(alert.acct)}, now, [&](JsonWriter& json) {
+    alert.Write(json);
+    write_more(json);
+  });
+}
+
+void Announcer::Append(std::string_view kind, const Route& route, Instant now,
+                       absl::FunctionRef<void(JsonWriter&)> write_fields) {
+  log_.Append({kind, route, now, outlets_.protocol}, [&](JsonWriter& json) {
+    write_fields(json.BeginObject().Field("kind", kind));
+    json.EndObject();
+  });
+  ApplyLastEvent();
+}
+
+void Announcer::ApplyLastEvent() { state_.Apply(reader_.Read(log_.last_record())); }
+
+}  // namespace shardwire::rules

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+
+#include "event/event_log.h"
+#include "event/own_kinds.h"
+#include "rules/state.h"
+
+namespace shardwire::rules {
+
+// Where the overlay sends the removals that a sweep implies.
+struct RemovalRoute {
+  std::string topic;
+  bool tombstone = true;
+};
+
+struct Outlets {
+  int protocol = 0;
+  RemovalRoute house_removals{"houses"};
+  RemovalRoute vendor_removals{"vendors"};
+};
+
+// Writes the events that the rules decide on. Each is read back from its own bytes into the state,
+// just as it would be after a restart.
+class Announcer {
+ public:
+  Announcer(State& state, EventLog& log, Outlets outlets)
+      : state_(state), log_(log), outlets_(std::move(outlets)) {}
+
+  // An alert with no id is given one.
+  void Raise(const ShardState& shard, Alert alert, Instant now, bool initial = false);
+  void Update(const ShardState& shard, const Alert& alert, Instant now);
+  void Clear(const ShardState& shard, const Alert& alert, Instant now, std::string_view cause);
+  void Missing(const ShardState& shard, Of of, Serial serial, Instant now);
+  void Unconfirmed(const ShardState& shard, const AttemptKey& key, Instant now);
+
+  void ApplyLastEvent();
+
+ private:
+  void Append(std::string_view kind, const Route& route, Instant now,
+              absl::FunctionRef<void(JsonWriter&)> write_fields);
+  void AppendAlert(const OwnKind& kind, const ShardState& shard, const Alert& alert, Instant now,
+                   absl::FunctionRef<void(JsonWriter&)> write_more);
+
+  State& state_;
+  EventLog& log_;
+  Outlets outlets_;
+  FactReader reader_;
+};
+
+}  // namespace shardwire::rules

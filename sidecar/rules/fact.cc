@@ -1,0 +1,70 @@
+#include "rules/fact.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "base/status.h"
+#include "event/own_kinds.h"
+
+namespace shardwire::rules {
+namespace {
+
+using Type = Fact::Type;
+
+struct Meaning {
+  Type type = Type::kOther;
+  std::optional<Of> of;
+};
+
+Meaning MeaningOf(std::string_view kind) {
+  static const absl::flat_hash_map<std::string_view, Meaning> kMeanings = {
+      {"house.decay", {Type::kListing, Of::kHouses}},
+      {"house.removed", {Type::kRemoved, Of::kHouses}},
+      {"vendor.listing", {Type::kListing, Of::kVendors}},
+      {"vendor.removed", {Type::kRemoved, Of::kVendors}},
+      {"account.login.attempt", {Type::kAttempt}},
+      {"account.login.result", {Type::kResult}},
+      {"sweep.begin", {Type::kSweepBegin}},
+      {"sweep.end", {Type::kSweepEnd}},
+      {"server.hello", {Type::kHello}},
+      {"server.heartbeat", {Type::kHeartbeat}},
+      {"server.options", {Type::kOptions}},
+      {kLoginUnconfirmed.name, {Type::kUnconfirmed}},
+      {kServerGap.name, {Type::kGap}},
+      {kFrameRejected.name, {Type::kRejected}},
+      {kAlertRaised.name, {Type::kRaised}},
+      {kAlertUpdated.name, {Type::kUpdated}},
+      {kAlertCleared.name, {Type::kCleared}},
+  };
+  const auto found = kMeanings.find(kind);
+  return found == kMeanings.end() ? Meaning{} : found->second;
+}
+
+}  // namespace
+
+Fact::Fact(std::string_view kind, bool known, Fields event_data, const Derived& facts)
+    : data(event_data), derived(facts) {
+  if (!known) return;
+  const Meaning meaning = MeaningOf(kind);
+  type = meaning.type;
+  of = meaning.of;
+  if (type == Type::kRejected) of = MeaningOf(data.Text("frameKind")).of;
+  if (type == Type::kSweepBegin || type == Type::kSweepEnd) {
+    if (data.Text("of") == "houses") of = Of::kHouses;
+    if (data.Text("of") == "vendors") of = Of::kVendors;
+  }
+}
+
+Fact FactReader::Read(const Record& record) {
+  simdjson::dom::element root;
+  SW_ASSERT(parser_.parse(record.event.data(), record.event.size()).get(root) == simdjson::SUCCESS);
+  const Fields event(root);
+  const Fields data = event.Object("data");
+  derived_ = Derived::Read(data.Object("derived"));
+  Fact fact(event.Text("type"), event.Has("dataschema"), data, derived_);
+  fact.shard = record.shard();
+  fact.position = record.position;
+  fact.time = event.Time("time").value_or(Instant());
+  fact.origin = record.origin;
+  return fact;
+}
+
+}  // namespace shardwire::rules

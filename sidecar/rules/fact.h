@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "event/batch.h"
+#include "event/derived.h"
+#include "event/fields.h"
+
+namespace shardwire::rules {
+
+enum class Of : std::uint8_t { kHouses, kVendors };
+inline constexpr std::array kBothOf = {Of::kHouses, Of::kVendors};
+
+// One event, as the state takes it in. Intake makes it from a frame that it has just parsed, and
+// start-up from the journal.
+struct Fact {
+  enum class Type {
+    kOther,
+    kListing,
+    kRemoved,
+    kAttempt,
+    kResult,
+    kUnconfirmed,
+    kSweepBegin,
+    kSweepEnd,
+    kHello,
+    kHeartbeat,
+    kOptions,
+    kGap,
+    kRejected,
+    kRaised,
+    kUpdated,
+    kCleared,
+  };
+
+  // An unknown kind has not been validated, whatever its name.
+  Fact(std::string_view kind, bool known, Fields event_data, const Derived& facts);
+
+  Type type = Type::kOther;
+  std::optional<Of> of;  // Where it is about houses or vendors.
+  Fields data;
+  const Derived& derived;
+  std::string_view shard;
+  Position position = 0;
+  Instant time;
+  Origin origin = Origin::kSidecar;
+};
+
+class FactReader {
+ public:
+  // The result lives until the next call.
+  Fact Read(const Record& record);
+
+ private:
+  simdjson::dom::parser parser_;
+  Derived derived_;
+};
+
+}  // namespace shardwire::rules

@@ -1,0 +1,155 @@
+#include "rules/logins.h"
+
+#include <algorithm>
+
+#include "base/counters.h"
+#include "base/text.h"
+
+namespace shardwire::rules {
+namespace {
+
+constexpr std::chrono::hours kNewAddressStandsFor(24);
+
+struct Login {
+  explicit Login(const Fact& fact)
+      : acct(LowerCase(fact.data.Text("acct"))),
+        ip(fact.data.Text("ip")),
+        accepted(fact.derived.verdict == "accepted"),
+        bad_password(fact.derived.verdict == "rejected" && fact.data.Text("reason") == "BadPass") {}
+
+  // ServUO's names are 30 characters at most, so a longer one has no owner to warn.
+  bool NamesAnAccount() const { return !acct.empty() && acct.size() <= kMaxAccountBytes; }
+
+  // FNV-1a: it goes into checkpoints, so it must never change.
+  std::uint64_t AddressHash() const {
+    std::uint64_t hash = 0xCBF29CE484222325;
+    for (const unsigned char c : LowerCase(ip)) hash = (hash ^ c) * 0x100000001B3;
+    return hash;
+  }
+
+  std::string acct;
+  std::string_view ip;
+  bool accepted;
+  bool bad_password;
+};
+
+bool Stands(const ShardState& shard, const LoginAlertKey& key) {
+  return shard.login_alerts.Find(key) != nullptr && shard.login_alerts.WakeOf(key) > shard.clock;
+}
+
+void SettleOldestAttempt(ShardState& shard, const Login& login) {
+  std::optional<AttemptKey> oldest;
+  shard.attempts.ForEachFrom({login.acct, std::string(login.ip)},
+                             [&](const AttemptKey& key, const Attempt&) {
+                               if (key.acct == login.acct && key.ip == login.ip) oldest = key;
+                               return false;
+                             });
+  if (oldest) shard.attempts.Erase(*oldest);
+}
+
+void NoteFailure(ShardState& shard, const Login& login, Instant at,
+                 const AlertSettings::LoginFailures& rule) {
+  std::vector<Instant>& times = shard.failures.Edit(login.acct);
+  // By the frames' own times, which stay true to one another while the clock waits out a step back.
+  std::erase_if(times, [&](Instant old) { return std::chrono::abs(at - old) > rule.window; });
+  times.push_back(at);
+  if (std::ssize(times) > rule.count) times.erase(times.begin(), times.end() - rule.count);
+  const Instant quiet_at = shard.clock + rule.window;
+  shard.failures.SetWake(login.acct, quiet_at);
+  for (const AlertRule kind : {AlertRule::kLoginFailures, AlertRule::kLoginAfterFailures}) {
+    const LoginAlertKey key{login.acct, kind};
+    if (Stands(shard, key)) shard.login_alerts.SetWake(key, quiet_at);
+  }
+}
+
+void NoteAddress(ShardState& shard, const Login& login) {
+  std::vector<std::uint64_t>& known = shard.addresses.Edit(login.acct);
+  std::erase(known, login.AddressHash());
+  known.push_back(login.AddressHash());
+  if (known.size() > kMaxAddresses) known.erase(known.begin());
+  shard.addresses.SetWake(login.acct, shard.clock);
+}
+
+template <typename Key, typename Value>
+void PullBackTimers(Table<Key, Value>& table, Instant latest) {
+  const auto later = [&](const Key& key, const Value&) { return table.WakeOf(key) > latest; };
+  for (const Key& key : table.KeysWhere(later)) table.SetWake(key, latest);
+}
+
+}  // namespace
+
+void ApplyLogin(ShardState& shard, const Fact& fact, const AlertSettings& settings) {
+  const Login login(fact);
+  if (fact.type == Fact::Type::kAttempt) {
+    const AttemptKey key{login.acct, std::string(login.ip), fact.position};
+    shard.attempts.Edit(key) = {Cat(fact.data.Text("acct")), Cat(fact.data.Text("via")), fact.time};
+    return shard.attempts.SetWake(key, shard.clock + settings.unconfirmed_after);
+  }
+  SettleOldestAttempt(shard, login);
+  if (!login.NamesAnAccount()) return;
+  if (login.bad_password) NoteFailure(shard, login, fact.time, settings.login_failures);
+  // Addresses are personal data, so they are kept only for the rule that needs them.
+  if (login.accepted && !login.ip.empty() && settings.login_new_address) NoteAddress(shard, login);
+}
+
+void ForgetOldLogins(ShardState& shard) {
+  while (const auto acct = shard.failures.NextDue(shard.clock - Millis(1)))
+    shard.failures.Erase(*acct);
+  const auto evict = [](auto& table, std::size_t capacity) {
+    while (const auto acct = table.NextDue(Instant::min(), capacity)) {
+      table.Erase(*acct);
+      Count(Counter::kAccountsForgotten);
+    }
+  };
+  evict(shard.failures, kMaxFailingAccounts);
+  evict(shard.addresses, kMaxKnownAccounts);
+}
+
+void PullBackLogins(ShardState& shard, Instant now, const AlertSettings& settings) {
+  PullBackTimers(shard.attempts, now + settings.unconfirmed_after);
+  PullBackTimers(shard.failures, now + settings.login_failures.window);
+  PullBackTimers(shard.login_alerts, now + settings.login_failures.window);
+  PullBackTimers(shard.addresses, now);
+}
+
+Instant ExpiryOfNew(const ShardState& shard, const LoginAlertKey& key,
+                    const AlertSettings& settings) {
+  if (key.rule == AlertRule::kLoginNewAddress) return shard.clock + kNewAddressStandsFor;
+  const LoginAlertKey failures{key.acct, AlertRule::kLoginFailures};
+  if (key.rule == AlertRule::kLoginAfterFailures && Stands(shard, failures)) {
+    return *shard.login_alerts.WakeOf(failures);
+  }
+  return shard.clock + settings.login_failures.window;
+}
+
+bool IsFromNewAddress(const ShardState& shard, const Fact& result, const AlertSettings& settings) {
+  if (!settings.login_new_address) return false;
+  const Login login(result);
+  const std::vector<std::uint64_t>* known = shard.addresses.Find(login.acct);
+  return login.accepted && !login.ip.empty() && known != nullptr &&
+         std::count(known->begin(), known->end(), login.AddressHash()) == 0;
+}
+
+std::vector<Alert> AlertsRaisedBy(const ShardState& shard, const Fact& result,
+                                  bool from_new_address, const AlertSettings& settings) {
+  const Login login(result);
+  std::vector<Alert> alerts;
+  const auto raise_once = [&](AlertRule rule) {
+    Alert alert{.rule = rule, .acct = login.acct, .ip = std::string(login.ip)};
+    if (!Stands(shard, LoginAlertKey::For(alert))) alerts.push_back(std::move(alert));
+  };
+  if (login.bad_password && settings.login_failures.enabled) {
+    const std::vector<Instant>* times = shard.failures.Find(login.acct);
+    if (times != nullptr && std::ssize(*times) >= settings.login_failures.count) {
+      raise_once(AlertRule::kLoginFailures);
+    }
+  }
+  if (login.accepted && settings.login_after_failures &&
+      Stands(shard, {login.acct, AlertRule::kLoginFailures})) {
+    raise_once(AlertRule::kLoginAfterFailures);
+  }
+  if (from_new_address) raise_once(AlertRule::kLoginNewAddress);
+  return alerts;
+}
+
+}  // namespace shardwire::rules

@@ -1,0 +1,158 @@
+#include "rules/processor.h"
+
+#include "rules/logins.h"
+#include "rules/sweeps.h"
+
+namespace shardwire::rules {
+namespace {
+
+using Action = Step::Action;
+using Type = Fact::Type;
+
+Alert Describe(Of of, Serial serial, const Property& property, std::string level) {
+  const bool is_house = of == Of::kHouses;
+  return {.id = property.alert ? property.alert->id : "",
+          .rule = is_house ? AlertRule::kHouseDecay : AlertRule::kVendorDismissal,
+          .level = std::move(level),
+          .acct = property.acct,
+          .serial = serial,
+          .name = property.name,
+          .owner_name = property.owner_name,
+          .map = property.map,
+          .due_at = property.due_at,
+          .dismissal_cause = is_house              ? ""
+                             : property.lease_ends ? "rental"
+                                                   : "fees"};
+}
+
+}  // namespace
+
+Processor::Processor(State& state, EventLog& log, Outlets outlets)
+    : state_(state), settings_(state.settings()), announcer_(state, log, std::move(outlets)) {
+  const auto all = [](const auto&, const auto&) { return true; };
+  for (auto& [name, shard] : state_.shards()) {
+    for (const Of of : kBothOf) {
+      auto& table = shard.holdings(of).table;
+      for (const Serial serial : table.KeysWhere(all)) {
+        // A step can be owed only where the settings have changed. It waits for the next frame.
+        const Step step = NextStep(shard, of, *table.Find(serial), shard.clock);
+        table.SetWake(serial, step.action == Action::kWait ? step.wake : Instant::min());
+      }
+    }
+    if (settings_.login_new_address) continue;
+    for (const std::string& acct : shard.addresses.KeysWhere(all)) shard.addresses.Erase(acct);
+  }
+}
+
+void Processor::Enrich(const Fact& frame, Derived& derived) {
+  if (frame.type != Type::kRemoved && frame.type != Type::kSweepEnd) return;
+  if (!frame.of) return;
+  const Holdings& holdings = state_.Shard(frame.shard).holdings(*frame.of);
+  if (frame.type == Type::kSweepEnd) {
+    derived.complete = CompletesSweep(holdings, frame);
+  } else if (const auto serial = ParseSerial(frame.data.Text("serial"));
+             serial && derived.acct.empty()) {
+    if (const Property* known = holdings.table.Find(*serial)) derived.acct = known->acct;
+  }
+}
+
+void Processor::OnFrame(const Fact& frame) {
+  ShardState& shard = state_.Shard(frame.shard);
+  std::vector<Serial> missing;
+  if (frame.derived.complete.value_or(false)) missing = MissingFromSweep(shard.holdings(*frame.of));
+  const bool is_result = frame.type == Type::kResult;
+  const bool from_new_address = is_result && IsFromNewAddress(shard, frame, settings_);
+
+  state_.Apply(frame);
+  if (frame.type == Type::kHello) return;
+  const Instant now = shard.clock;
+  if (frame.type == Type::kListing || frame.type == Type::kRemoved) {
+    if (const auto serial = ParseSerial(frame.data.Text("serial")))
+      Settle(shard, *frame.of, *serial, now);
+  }
+  for (const Serial serial : missing) {
+    announcer_.Missing(shard, *frame.of, serial, now);
+    Settle(shard, *frame.of, serial, now);
+  }
+  RunTimers(shard, now);
+  if (!is_result) return;
+  for (Alert& alert : AlertsRaisedBy(shard, frame, from_new_address, settings_)) {
+    announcer_.Raise(shard, std::move(alert), now);
+  }
+}
+
+std::optional<Instant> Processor::ClockOf(std::string_view shard) {
+  const ShardState& state = state_.Shard(shard);
+  return state.clock_set ? std::optional(state.clock) : std::nullopt;
+}
+
+void Processor::OnPlainSilence(std::string_view shard, Millis silent_for) {
+  if (const auto clock = ClockOf(shard)) {
+    RunTimers(state_.Shard(shard), std::min(*clock + silent_for, kLastInstant));
+  }
+}
+
+void Processor::OnReliableSilence(std::string_view shard, Millis silent_for, Instant wall) {
+  const ShardState& state = state_.Shard(shard);
+  const AlertSettings::ShardDown& rule = settings_.shard_down;
+  if (state.down) {
+    if (!rule.enabled) announcer_.Clear(state, *state.down, wall, "expired");
+  } else if (rule.enabled && silent_for >= rule.missed * state.heartbeat.value_or(rule.heartbeat)) {
+    announcer_.Raise(state, {.rule = AlertRule::kShardDown}, wall);
+  }
+}
+
+void Processor::OnReliableFrame(std::string_view shard, Instant wall) {
+  const ShardState& state = state_.Shard(shard);
+  if (state.down) announcer_.Clear(state, *state.down, wall, "resolved");
+}
+
+Step Processor::NextStep(const ShardState& shard, Of of, const Property& property,
+                         Instant now) const {
+  if (property.ending != Property::Ending::kNone) {
+    return Step::Clear(property.ending == Property::Ending::kRemoved ? "removed" : "transferred");
+  }
+  const bool is_house = of == Of::kHouses;
+  if (!(is_house ? settings_.house_decay.enabled : settings_.vendor_dismissal.enabled)) {
+    return property.alert ? Step::Clear("expired") : Step::Wait();
+  }
+  if (property.position < shard.holdings(of).doubted_at) return Step::Wait();
+  return is_house ? NextForHouse(property, settings_.house_decay)
+                  : NextForVendor(property, now, settings_.vendor_dismissal);
+}
+
+void Processor::Settle(ShardState& shard, Of of, Serial serial, Instant now) {
+  Holdings& holdings = shard.holdings(of);
+  while (const Property* property = holdings.table.Find(serial)) {
+    Step step = NextStep(shard, of, *property, now);
+    switch (step.action) {
+      case Action::kWait:
+        return holdings.table.SetWake(serial, step.wake);
+      case Action::kRaise:
+        announcer_.Raise(shard, Describe(of, serial, *property, std::move(step.level)), now,
+                         holdings.InFirstSweep());
+        break;
+      case Action::kUpdate:
+        announcer_.Update(shard, Describe(of, serial, *property, std::move(step.level)), now);
+        break;
+      case Action::kClear:
+        announcer_.Clear(shard, *property->alert, now, step.cause);
+        break;
+    }
+  }
+}
+
+void Processor::RunTimers(ShardState& shard, Instant now) {
+  for (const Of of : kBothOf) {
+    while (const auto serial = shard.holdings(of).table.NextDue(now))
+      Settle(shard, of, *serial, now);
+  }
+  while (const auto key = shard.attempts.NextDue(now, kMaxAttempts)) {
+    announcer_.Unconfirmed(shard, *key, now);
+  }
+  while (const auto key = shard.login_alerts.NextDue(now, kMaxLoginAlerts)) {
+    announcer_.Clear(shard, *shard.login_alerts.Find(*key), now, "expired");
+  }
+}
+
+}  // namespace shardwire::rules

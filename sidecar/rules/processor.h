@@ -1,0 +1,44 @@
+// The stream processor: state, a frame and the time in; events out. It reads no clock and does no
+// I/O.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "rules/announcer.h"
+#include "rules/property_alerts.h"
+#include "rules/state.h"
+
+namespace shardwire::rules {
+
+class Processor {
+ public:
+  // Sets every timer from `state`, which start-up has restored.
+  Processor(State& state, EventLog& log, Outlets outlets);
+
+  // Adds the facts that need the state, before the frame's event is written.
+  void Enrich(const Fact& frame, Derived& derived);
+  // After that event is appended: applies it, and appends all that it causes.
+  void OnFrame(const Fact& frame);
+  // After intake has appended a gap or a rejection.
+  void OnOwnEvent() { announcer_.ApplyLastEvent(); }
+
+  // The shard's clock, where it has one.
+  std::optional<Instant> ClockOf(std::string_view shard);
+
+  // These go by the sidecar's clock, so only a live link calls them.
+  void OnPlainSilence(std::string_view shard, Millis silent_for);
+  void OnReliableSilence(std::string_view shard, Millis silent_for, Instant wall);
+  void OnReliableFrame(std::string_view shard, Instant wall);
+
+ private:
+  Step NextStep(const ShardState& shard, Of of, const Property& property, Instant now) const;
+  void Settle(ShardState& shard, Of of, Serial serial, Instant now);
+  void RunTimers(ShardState& shard, Instant now);
+
+  State& state_;
+  const AlertSettings& settings_;
+  Announcer announcer_;
+};
+
+}  // namespace shardwire::rules

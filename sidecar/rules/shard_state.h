@@ -1,0 +1,149 @@
+// What is known of one shard. Only the fold changes it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "event/decay_stage.h"
+#include "rules/alert.h"
+#include "rules/fact.h"
+#include "rules/table.h"
+
+namespace shardwire::rules {
+
+// The bounds on one shard's state. docs/alerts.md says what happens at each.
+inline constexpr std::size_t kMaxProperties = 500'000;
+inline constexpr std::size_t kMaxAttempts = 5'000;
+inline constexpr std::size_t kMaxFailingAccounts = 20'000;
+inline constexpr std::size_t kMaxLoginAlerts = 20'000;
+inline constexpr std::size_t kMaxKnownAccounts = 50'000;
+inline constexpr std::size_t kMaxAddresses = 16;
+inline constexpr std::size_t kMaxAccountBytes = 64;
+inline constexpr std::size_t kMaxShownBytes = 128;
+
+// A house or a vendor.
+struct Property {
+  struct Raise {
+    std::string level;
+    Instant at;
+    static void Members(auto& self, auto& archive) { archive(self.level, self.at); }
+  };
+  // Why the standing alert must go. It lasts only until the clear, in the same commit.
+  enum class Ending : std::uint8_t { kNone, kRemoved, kTransferred };
+
+  Position position = 0;  // Of its latest event.
+  std::string acct;
+  std::string name;
+  std::string owner_name;
+  std::string map;
+  std::optional<Instant> due_at;
+  Stage stage = Stage::kAgeless;
+  bool lease_ends = false;
+  Ending ending = Ending::kNone;
+  std::optional<Instant> appeared_at;  // Where it was first seen outside a sweep.
+  std::vector<Raise> raises;           // The latest of each level.
+  std::unique_ptr<Alert> alert;
+
+  static void Members(auto& self, auto& archive) {
+    archive(self.position, self.acct, self.name, self.owner_name, self.map, self.due_at, self.stage,
+            self.lease_ends, self.ending, self.appeared_at, self.raises, self.alert);
+  }
+};
+
+struct Sweep {
+  bool open = false;
+  bool sound = false;  // Nothing has voided it.
+  absl::flat_hash_set<Serial> listed;
+  absl::flat_hash_set<Serial> removed;
+
+  static void Members(auto& self, auto& archive) {
+    archive(self.open, self.sound, self.listed, self.removed);
+  }
+};
+
+// All the houses, or all the vendors.
+struct Holdings {
+  Table<Serial, Property> table;
+  Sweep sweep;
+  bool swept_before = false;
+  Position doubted_at = 0;  // What was last stated before this event raises nothing.
+
+  bool InFirstSweep() const { return sweep.open && !swept_before; }
+  static void Members(auto& self, auto& archive) {
+    archive(self.sweep, self.swept_before, self.doubted_at);
+  }
+};
+
+struct AttemptKey {
+  std::string acct;  // In lower case.
+  std::string ip;
+  Position position = 0;
+
+  auto operator<=>(const AttemptKey&) const = default;
+  static void Members(auto& self, auto& archive) { archive(self.acct, self.ip, self.position); }
+};
+
+struct Attempt {
+  std::string typed_acct;
+  std::string via;
+  Instant at;
+
+  static void Members(auto& self, auto& archive) { archive(self.typed_acct, self.via, self.at); }
+};
+
+struct LoginAlertKey {
+  std::string acct;
+  AlertRule rule{};
+  std::string ip;  // Only for a new address: an account may have several of those at once.
+
+  static LoginAlertKey For(const Alert& alert) {
+    return {alert.acct, alert.rule, alert.rule == AlertRule::kLoginNewAddress ? alert.ip : ""};
+  }
+  auto operator<=>(const LoginAlertKey&) const = default;
+  static void Members(auto& self, auto& archive) { archive(self.acct, self.rule, self.ip); }
+};
+
+struct ShardState {
+  Holdings& holdings(Of of) { return of == Of::kHouses ? houses : vendors; }
+  const Holdings& holdings(Of of) const { return of == Of::kHouses ? houses : vendors; }
+
+  std::string name;
+  std::string boot_id;
+  Instant clock;
+  bool clock_set = false;  // False from a new boot until its first frame.
+  std::int64_t dropped = 0;
+  std::optional<Millis> heartbeat;
+  std::int64_t alerts_opened = 0;
+  std::optional<Alert> down;
+
+  Holdings houses;
+  Holdings vendors;
+  // An entry's timer is when it is reported as unconfirmed,
+  Table<AttemptKey, Attempt> attempts;
+  // when its latest failure leaves the window,
+  Table<std::string, std::vector<Instant>> failures;
+  // when it expires,
+  Table<LoginAlertKey, Alert> login_alerts;
+  // and when the account last logged in. An account's addresses are hashes, latest last.
+  Table<std::string, std::vector<std::uint64_t>> addresses;
+
+  // All but the tables.
+  static void Members(auto& self, auto& archive) {
+    archive(self.boot_id, self.clock, self.clock_set, self.dropped, self.heartbeat,
+            self.alerts_opened, self.down, self.houses, self.vendors);
+  }
+  // A table's place in this list is its number in a checkpoint.
+  void ForEachTable(auto visit) {
+    visit(houses.table);
+    visit(vendors.table);
+    visit(attempts);
+    visit(failures);
+    visit(login_alerts);
+    visit(addresses);
+  }
+};
+
+}  // namespace shardwire::rules

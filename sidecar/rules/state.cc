@@ -1,0 +1,230 @@
+#include "rules/state.h"
+
+#include <algorithm>
+
+#include "base/counters.h"
+#include "base/text.h"
+#include "rules/logins.h"
+#include "rules/sweeps.h"
+
+namespace shardwire::rules {
+namespace {
+
+using Type = Fact::Type;
+
+// Less than this is the jitter between two connections, and not worth a walk over the state.
+constexpr std::chrono::minutes kStepBack(5);
+
+void Doubt(ShardState& shard, const Fact& fact) {
+  for (const Of of : kBothOf) shard.holdings(of).doubted_at = fact.position;
+}
+
+void VoidSweeps(ShardState& shard) {
+  for (const Of of : kBothOf) shard.holdings(of).sweep.sound = false;
+}
+
+void ApplyOptions(ShardState& shard, const Fact& fact) {
+  const Fields options = fact.data.Object("options");
+  for (const Of of : kBothOf) {
+    if (options.Bool(of == Of::kHouses ? "houses.enabled" : "vendors.enabled").value_or(true))
+      continue;
+    shard.holdings(of).doubted_at = fact.position;
+    shard.holdings(of).sweep = {};
+  }
+  if (const auto seconds = options.Integer("heartbeatSec"); seconds > 0 && seconds <= 86'400) {
+    shard.heartbeat = std::chrono::seconds(*seconds);
+  }
+}
+
+void ApplyHello(ShardState& shard, const Fact& fact) {
+  VoidSweeps(shard);
+  if (const std::string_view boot_id = fact.data.Text("bootId"); boot_id != shard.boot_id) {
+    shard.boot_id = boot_id;
+    shard.clock_set = false;
+    shard.dropped = 0;
+    shard.heartbeat.reset();
+    for (const Of of : kBothOf) shard.holdings(of).sweep = {};
+    Doubt(shard, fact);
+  }
+  ApplyOptions(shard, fact);
+}
+
+void ApplyHeartbeat(ShardState& shard, const Fact& fact) {
+  const std::int64_t dropped = fact.data.Integer("dropped").value_or(shard.dropped);
+  if (dropped > std::exchange(shard.dropped, dropped)) Doubt(shard, fact);
+}
+
+// Times that lie ahead of a clock that has stepped back would hold alerts until it caught up.
+void PullBack(Holdings& holdings, Instant now) {
+  const auto lies_ahead = [now](Serial, const Property& property) {
+    return property.appeared_at > now ||
+           std::any_of(property.raises.begin(), property.raises.end(),
+                       [now](const Property::Raise& raise) { return raise.at > now; });
+  };
+  for (const Serial serial : holdings.table.KeysWhere(lies_ahead)) {
+    Property& property = holdings.table.Edit(serial);
+    if (property.appeared_at > now) property.appeared_at = now;
+    for (Property::Raise& raise : property.raises) raise.at = std::min(raise.at, now);
+    holdings.table.SetWake(serial, now);
+  }
+}
+
+void SetShown(std::string& shown, std::string_view text) {
+  if (shown != text) shown = ValidUtf8(text, kMaxShownBytes);
+}
+
+}  // namespace
+
+ShardState& State::Shard(std::string_view name) {
+  if (const auto found = shards_.find(name); found != shards_.end()) return found->second;
+  ShardState& shard = shards_[std::string(name)];
+  shard.name = name;
+  return shard;
+}
+
+ShardState& State::Apply(const Fact& fact) {
+  ShardState& shard = Shard(fact.shard);
+  if (fact.origin == Origin::kCopy) return shard;
+  // A hello may have older frames queued behind it.
+  if (fact.origin != Origin::kSidecar && fact.type != Type::kHello) MoveClock(shard, fact);
+  if (fact.of) NoteInSweep(shard.holdings(*fact.of), fact);
+  switch (fact.type) {
+    case Type::kListing:
+      ApplyListing(shard, fact);
+      break;
+    case Type::kRemoved:
+      ApplyRemoval(shard, fact);
+      break;
+    case Type::kAttempt:
+    case Type::kResult:
+    case Type::kUnconfirmed:
+      ApplyLogin(shard, fact, settings_);
+      break;
+    case Type::kHello:
+      ApplyHello(shard, fact);
+      break;
+    case Type::kHeartbeat:
+      ApplyHeartbeat(shard, fact);
+      break;
+    case Type::kOptions:
+      ApplyOptions(shard, fact);
+      break;
+    case Type::kGap:
+      VoidSweeps(shard);
+      Doubt(shard, fact);
+      break;
+    case Type::kRaised:
+    case Type::kUpdated:
+    case Type::kCleared:
+      ApplyAlert(shard, fact);
+      break;
+    case Type::kSweepBegin:
+    case Type::kSweepEnd:
+    case Type::kRejected:
+    case Type::kOther:
+      break;
+  }
+  return shard;
+}
+
+void State::MoveClock(ShardState& shard, const Fact& fact) {
+  const bool starts_anew = !shard.clock_set || fact.origin == Origin::kFrameOnNewClock;
+  if (starts_anew && fact.time + kStepBack < shard.clock) {
+    for (const Of of : kBothOf) PullBack(shard.holdings(of), fact.time);
+    PullBackLogins(shard, fact.time, settings_);
+  }
+  shard.clock = starts_anew ? fact.time : std::max(shard.clock, fact.time);
+  shard.clock_set = true;
+  ForgetOldLogins(shard);
+}
+
+void State::ApplyListing(ShardState& shard, const Fact& fact) {
+  const auto serial = ParseSerial(fact.data.Text("serial"));
+  if (!serial) return;
+  Holdings& holdings = shard.holdings(*fact.of);
+  if (holdings.table.size() >= kMaxProperties && holdings.table.Find(*serial) == nullptr) {
+    return Count(Counter::kPropertiesUntracked);
+  }
+  Property& property = holdings.table.Edit(*serial);
+  // Serials are reused, so with another owner it is as good as another house.
+  if (property.position == 0 || property.acct != fact.derived.acct) {
+    if (property.alert) property.ending = Property::Ending::kTransferred;
+    property.acct = fact.derived.acct;
+    property.appeared_at = holdings.sweep.open ? std::nullopt : std::optional(shard.clock);
+    property.raises.clear();
+  }
+  held_.Move(property.position, fact.position);
+  const bool is_house = fact.of == Of::kHouses;
+  SetShown(property.name, fact.data.Text(is_house ? "name" : "shopName"));
+  SetShown(property.owner_name, fact.data.Text("ownerName"));
+  SetShown(property.map, fact.data.Text("map"));
+  property.due_at = is_house ? fact.derived.collapse_at : fact.derived.dismissal_at;
+  property.lease_ends = fact.derived.dismissal_cause == "rental";
+  if (is_house) property.stage = ParseStage(fact.data.Text("stage")).value_or(Stage::kAgeless);
+}
+
+void State::ApplyRemoval(ShardState& shard, const Fact& fact) {
+  Holdings& holdings = shard.holdings(*fact.of);
+  const auto serial = ParseSerial(fact.data.Text("serial"));
+  const Property* property = serial ? holdings.table.Find(*serial) : nullptr;
+  if (property == nullptr) return;
+  if (property->alert) {
+    holdings.table.Edit(*serial).ending = Property::Ending::kRemoved;
+  } else {
+    Forget(holdings, *serial);
+  }
+}
+
+void State::Forget(Holdings& holdings, Serial serial) {
+  held_.Move(holdings.table.Edit(serial).position, 0);
+  holdings.table.Erase(serial);
+}
+
+void State::ApplyAlert(ShardState& shard, const Fact& fact) {
+  std::optional<Alert> alert = Alert::Read(fact.data, 0);
+  if (!alert) return;
+  if (alert->rule == AlertRule::kShardDown) {
+    if (shard.down) held_.Move(shard.down->position, 0);
+    shard.down.reset();
+    if (fact.type != Type::kCleared) held_.Move(shard.down.emplace(*alert).position, fact.position);
+    return;
+  }
+  if (fact.type == Type::kRaised) ++shard.alerts_opened;
+  if (alert->serial) {
+    ApplyPropertyAlert(shard, fact, *std::move(alert));
+  } else {
+    ApplyLoginAlert(shard, fact, *std::move(alert));
+  }
+}
+
+void State::ApplyPropertyAlert(ShardState& shard, const Fact& fact, Alert alert) {
+  Holdings& holdings = alert.rule == AlertRule::kHouseDecay ? shard.houses : shard.vendors;
+  const Serial serial = *alert.serial;
+  if (holdings.table.Find(serial) == nullptr) return;
+  Property& property = holdings.table.Edit(serial);
+  if (property.alert) held_.Move(property.alert->position, 0);
+  if (fact.type == Type::kCleared) {
+    property.alert.reset();
+    if (std::exchange(property.ending, {}) == Property::Ending::kRemoved) Forget(holdings, serial);
+    return;
+  }
+  if (fact.type == Type::kRaised && alert.rule == AlertRule::kVendorDismissal) {
+    std::erase_if(property.raises,
+                  [&](const Property::Raise& old) { return old.level == alert.level; });
+    property.raises.push_back({alert.level, fact.time});
+  }
+  property.alert = std::make_unique<Alert>(std::move(alert));
+  held_.Move(property.alert->position, fact.position);
+}
+
+void State::ApplyLoginAlert(ShardState& shard, const Fact& fact, Alert alert) {
+  const LoginAlertKey key = LoginAlertKey::For(alert);
+  Alert& standing = shard.login_alerts.Edit(key);
+  held_.Move(standing.position, 0);
+  if (fact.type == Type::kCleared) return shard.login_alerts.Erase(key);
+  standing = std::move(alert);
+  held_.Move(standing.position, fact.position);
+  shard.login_alerts.SetWake(key, ExpiryOfNew(shard, key, settings_));
+}
+
+}  // namespace shardwire::rules

@@ -1,0 +1,63 @@
+// The state of every shard: a fold over the journal's events.
+//
+// Apply never decides anything. Alerts that were announced are events too, so replaying the journal
+// restores what was promised even where a rule or a threshold has changed since.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "event/alert_settings.h"
+#include "rules/shard_state.h"
+
+namespace shardwire::rules {
+
+// The events that the state points at: the latest of each house, vendor and standing alert. They
+// must outlive the journal's retention.
+class HeldEvents {
+ public:
+  // Points `slot` at another event; 0 is none.
+  void Move(Position& slot, Position to) {
+    if (slot != 0 && positions_.erase(slot) > 0) released_.push_back(slot);
+    if (to != 0) positions_.insert(positions_.end(), to);
+    slot = to;
+  }
+  const absl::btree_set<Position>& positions() const { return positions_; }
+  std::vector<Position> TakeReleased() { return std::exchange(released_, {}); }
+
+ private:
+  absl::btree_set<Position> positions_;
+  std::vector<Position> released_;
+};
+
+class State {
+ public:
+  using Shards = std::map<std::string, ShardState, std::less<>>;
+
+  explicit State(AlertSettings settings) : settings_(std::move(settings)) {}
+
+  ShardState& Apply(const Fact& fact);
+
+  const AlertSettings& settings() const { return settings_; }
+  const Shards& shards() const { return shards_; }
+  Shards& shards() { return shards_; }
+  // Makes it where it is new.
+  ShardState& Shard(std::string_view name);
+  HeldEvents& held() { return held_; }
+
+ private:
+  void MoveClock(ShardState& shard, const Fact& fact);
+  void ApplyListing(ShardState& shard, const Fact& fact);
+  void ApplyRemoval(ShardState& shard, const Fact& fact);
+  void ApplyAlert(ShardState& shard, const Fact& fact);
+  void ApplyPropertyAlert(ShardState& shard, const Fact& fact, Alert alert);
+  void ApplyLoginAlert(ShardState& shard, const Fact& fact, Alert alert);
+  void Forget(Holdings& holdings, Serial serial);
+
+  AlertSettings settings_;
+  Shards shards_;
+  HeldEvents held_;
+};
+
+}  // namespace shardwire::rules

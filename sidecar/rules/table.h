@@ -1,0 +1,141 @@
+// An ordered map whose entries may each have a timer, and that can be checkpointed in small steps
+// while it goes on changing.
+//
+// A checkpoint holds the table as it was at BeginSave. A walk saves the entries in order; an entry
+// that is about to change before the walk has reached it is saved first.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
+#include "rules/archive.h"
+
+namespace shardwire::rules {
+
+template <typename Key, typename Value>
+class Table {
+ public:
+  struct Timer {
+    Instant at;
+    Key key;
+    auto operator<=>(const Timer&) const = default;
+  };
+
+  std::size_t size() const { return entries_.size(); }
+
+  const Value* Find(const Key& key) const {
+    const auto found = entries_.find(key);
+    return found == entries_.end() ? nullptr : &found->second->value;
+  }
+
+  // Makes the entry where there is none.
+  Value& Edit(const Key& key) {
+    std::unique_ptr<Entry>& entry = entries_[key];
+    if (entry) {
+      SaveOnce(key, *entry);
+    } else {
+      entry = std::make_unique<Entry>(Entry{.saved_in = save_number_});
+    }
+    return entry->value;
+  }
+
+  void Erase(const Key& key) {
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) return;
+    SaveOnce(key, *found->second);
+    if (found->second->wake) timers_.erase({*found->second->wake, key});
+    entries_.erase(found);
+  }
+
+  // Visits the entries from `first` on, until `visit` returns false.
+  template <typename Visit>
+  void ForEachFrom(const Key& first, Visit visit) const {
+    for (auto at = entries_.lower_bound(first); at != entries_.end(); ++at) {
+      if (!visit(at->first, std::as_const(at->second->value))) return;
+    }
+  }
+
+  // A list, so that the caller may change the table while it goes through them.
+  template <typename Chosen>
+  std::vector<Key> KeysWhere(Chosen chosen) const {
+    std::vector<Key> keys;
+    for (const auto& [key, entry] : entries_) {
+      if (chosen(key, std::as_const(entry->value))) keys.push_back(key);
+    }
+    return keys;
+  }
+
+  std::optional<Instant> WakeOf(const Key& key) const { return entries_.at(key)->wake; }
+
+  void SetWake(const Key& key, std::optional<Instant> wake) {
+    Entry& entry = *entries_.at(key);
+    if (entry.wake == wake) return;
+    SaveOnce(key, entry);
+    if (entry.wake) timers_.erase({*entry.wake, key});
+    if (wake) timers_.insert({*wake, key});
+    entry.wake = wake;
+  }
+
+  // The entry with the earliest timer, where that is at or before `now`, or where the table holds
+  // more than `capacity`.
+  std::optional<Key> NextDue(Instant now, std::size_t capacity = SIZE_MAX) const {
+    if (timers_.empty() || (timers_.begin()->at > now && size() <= capacity)) return std::nullopt;
+    return timers_.begin()->key;
+  }
+
+  // Each saved entry is appended to `out`, after `label`. `out` outlives the save.
+  void BeginSave(std::string& out, std::string label) {
+    ++save_number_;
+    save_ = Save{&out, std::move(label)};
+  }
+
+  // Walks on until `out` holds `bytes`. Returns whether the whole table is saved.
+  bool SaveUntil(std::size_t bytes) {
+    if (!save_) return true;
+    for (auto at = entries_.lower_bound(save_->next); at != entries_.end(); ++at) {
+      if (save_->out->size() >= bytes) {
+        save_->next = at->first;
+        return false;
+      }
+      SaveOnce(at->first, *at->second);
+    }
+    save_.reset();
+    return true;
+  }
+
+  void LoadEntry(Unpacker& in) {
+    Key key{};
+    std::optional<Instant> wake;
+    in(key, wake);
+    in(Edit(key));
+    SetWake(key, wake);
+  }
+
+ private:
+  struct Entry {
+    Value value{};
+    std::optional<Instant> wake;
+    std::uint32_t saved_in = 0;
+  };
+  struct Save {
+    std::string* out;
+    std::string label;
+    Key next{};
+  };
+
+  void SaveOnce(const Key& key, Entry& entry) {
+    if (!save_ || std::exchange(entry.saved_in, save_number_) == save_number_) return;
+    Packer(save_->out->append(save_->label))(key, entry.wake, entry.value);
+  }
+
+  absl::btree_map<Key, std::unique_ptr<Entry>, std::less<>> entries_;
+  absl::btree_set<Timer> timers_;
+  std::uint32_t save_number_ = 0;
+  std::optional<Save> save_;
+};
+
+}  // namespace shardwire::rules

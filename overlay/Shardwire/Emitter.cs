@@ -13,6 +13,9 @@ namespace Shardwire
     // world and queues frames; the Link's own thread does the talking.
     public static class Emitter
     {
+        // Each queued frame is an allocation, and so brings the runtime's next collection nearer.
+        private const int MaxFramesPerSlice = 12;
+
         private static readonly TimeSpan TickEvery = TimeSpan.FromMilliseconds(25);
         private static readonly TimeSpan LastWordsWait = TimeSpan.FromSeconds(2);
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
@@ -89,9 +92,13 @@ namespace Shardwire
             long nowMs = Uptime.ElapsedMilliseconds;
             double started = Uptime.Elapsed.TotalMilliseconds;
             double spent = 0;
+            long sentLimit = houses.Sent + vendors.Sent + MaxFramesPerSlice;
             // Both step each turn, so neither kind starves the other.
-            while (spent < settings.SliceMs && (houses.Step(nowMs) | vendors.Step(nowMs)))
+            while (spent < settings.SliceMs && houses.Sent + vendors.Sent < sentLimit &&
+                   (houses.Step(nowMs) | vendors.Step(nowMs)))
+            {
                 spent = Uptime.Elapsed.TotalMilliseconds - started;
+            }
             if (spent > 0)
                 Slices.Add(spent);
         }

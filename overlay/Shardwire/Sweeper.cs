@@ -48,6 +48,7 @@ namespace Shardwire
         }
 
         public int Known => lastSent.Count;
+        public long Sent { get; private set; }
 
         // A sweep under way is given up: the sidecar would not trust its end.
         public void RequestWhole()
@@ -145,6 +146,7 @@ namespace Shardwire
             if (!whole && lastSent.TryGetValue(serial, out before) && before == fingerprint)
                 return;
             lastSent[serial] = fingerprint;
+            Sent++;
             link.Send(json, FrameClass.State);
         }
 

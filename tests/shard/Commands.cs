@@ -169,6 +169,11 @@ namespace ShardwireTests
             return Shardwire.Emitter.Slices.Percentile(percent);
         }
 
+        public static int Collections()
+        {
+            return GC.CollectionCount(0);
+        }
+
         public static void Save()
         {
             World.Save();

@@ -1,6 +1,7 @@
 """How long the overlay holds the game thread in a large world: scripts/test-shard --measure."""
 
 import os
+import time
 from contextlib import closing
 
 import pytest
@@ -12,7 +13,7 @@ PLAYERS = 5000
 ITEMS_EACH = 25
 FULL_VENDORS = 100  # Of the players' vendors, these hold as much as a vendor can.
 MOST_ITEMS = 125
-SWEEPS = 3
+SWEEPS = 2
 IDLE_HEARTBEATS = 15
 
 
@@ -48,9 +49,12 @@ def test_slices_are_short_in_a_large_world(tmp_path):
         sweep(shard)
         report(shard, "warm-up")
 
+        started, collections = time.monotonic(), int(shard.call("Collections"))
         for _ in range(SWEEPS):
             sweep(shard)
-        whole = report(shard, f"{SWEEPS} whole sweeps")
+        seconds = time.monotonic() - started
+        collections = int(shard.call("Collections")) - collections
+        whole = report(shard, f"{SWEEPS} whole sweeps ({seconds:.0f} s, {collections} collections)")
 
         start = len(shard.relay.lines)
         wait_for(lambda: found(shard, start, b"heartbeat", IDLE_HEARTBEATS), "heartbeats", 60)

@@ -70,6 +70,8 @@ namespace Shardwire
             if (upsets != upsetsSeen)
             {
                 upsetsSeen = upsets;
+                // A rise in `dropped` casts doubt on all that came before, so it must lead the sweep.
+                heartbeatDueMs = 0;
                 SweepNow();
             }
             SendHeartbeatIfDue();

@@ -6,7 +6,9 @@ namespace shardwire::simulate {
 
 using namespace std::chrono_literals;
 
-// The addresses are from a range kept for documentation.
+// The addresses are from ranges kept for documentation.
+constexpr const char* kStrangersAddress = "198.51.100.66";
+
 Player::Player(Dice dice, std::string_view character, Instant start)
     : dice_(dice),
       acct_(LowerCase(character)),
@@ -23,12 +25,19 @@ void Player::Act(Frames& out) {
   Try("login", /*accepted=*/true, out);
   Try("game", /*accepted=*/true, out);
   due_ += dice_.Between(24h, 240h);
-  if (dice_.OneIn(5)) mistakes_left_ = dice_.Between(1, 6);
+  stranger_ = dice_.OneIn(6);
+  if (stranger_) {
+    mistakes_left_ = dice_.Between(5, 8);
+  } else if (dice_.OneIn(5)) {
+    mistakes_left_ = dice_.Between(1, 3);
+  }
 }
 
 void Player::Try(std::string_view via, bool accepted, Frames& out) const {
   const auto who = [&](JsonWriter& json) {
-    json.Field("acct", acct_).Field("ip", ip_).Field("via", via);
+    json.Field("acct", acct_)
+        .Field("ip", accepted || !stranger_ ? ip_ : kStrangersAddress)
+        .Field("via", via);
   };
   out.push_back(MakeFrame("account.login.attempt", due_, who));
   out.push_back(MakeFrame("account.login.result", due_, [&](JsonWriter& json) {

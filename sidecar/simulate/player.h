@@ -19,6 +19,7 @@ class Player final : public Actor {
   std::string acct_;
   std::string ip_;
   std::int64_t mistakes_left_ = 0;
+  bool stranger_ = false;  // Whether it is somebody else who is making the mistakes.
   Instant due_;
 };
 

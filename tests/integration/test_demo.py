@@ -46,6 +46,11 @@ def test_it_shows_events_and_ctrl_c_stops_everything(tmp_path, flags):
 
     try:
         wait_for(shows_each_kind, "houses, vendors and logins", 120)
+        wait_for(
+            lambda: all(kind in output.read_text() for kind in ("alert.raised", "alert.cleared")),
+            "an alert to be raised and cleared",
+            20,
+        )
         assert list(scratch.glob("*/data/read.token"))
         assert len(processes_with(f"TMPDIR={scratch}")) >= 4
     finally:

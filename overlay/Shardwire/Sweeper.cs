@@ -30,7 +30,7 @@ namespace Shardwire
         private readonly IWatched watched;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
-        private readonly Dictionary<int, ulong> lastSent = new Dictionary<int, ulong>();
+        private readonly Dictionary<int, Sighting> lastSent = new Dictionary<int, Sighting>();
         private readonly HashSet<int> swept = new HashSet<int>();
 
         private IEntity[] pass;
@@ -80,7 +80,12 @@ namespace Shardwire
         public void OnDeleted(IEntity entity)
         {
             int serial = entity.Serial.Value;
-            if (!lastSent.Remove(serial) || !watched.Enabled)
+            Sighting last;
+            // ServUO reuses serials, and keeps deleted vendors listed beside their successors.
+            if (!lastSent.TryGetValue(serial, out last) || !ReferenceEquals(last.Entity, entity))
+                return;
+            lastSent.Remove(serial);
+            if (!watched.Enabled)
                 return;
             if (whole)
                 swept.Add(serial);
@@ -142,10 +147,11 @@ namespace Shardwire
             watched.Describe(entity, json);
 
             ulong fingerprint = json.Fingerprint();
-            ulong before;
-            if (!whole && lastSent.TryGetValue(serial, out before) && before == fingerprint)
+            Sighting last;
+            bool unchanged = lastSent.TryGetValue(serial, out last) && last.Fingerprint == fingerprint;
+            lastSent[serial] = new Sighting { Entity = entity, Fingerprint = fingerprint };
+            if (unchanged && !whole)
                 return;
-            lastSent[serial] = fingerprint;
             Sent++;
             link.Send(json, FrameClass.State);
         }
@@ -175,6 +181,12 @@ namespace Shardwire
             whole = false;
             pass = null;
             passDueMs = nowMs + watched.PollSeconds * 1000L;
+        }
+
+        private struct Sighting
+        {
+            public IEntity Entity;
+            public ulong Fingerprint;
         }
     }
 }

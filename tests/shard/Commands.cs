@@ -97,6 +97,16 @@ namespace ShardwireTests
             return Place(new RentedVendor(owner, house, VendorRentalDuration.Instances[0], rent, true, 0));
         }
 
+        // ServUO counts serials from the start at each boot, so it reuses those that fall free ahead.
+        public static PlayerVendor ReplaceVendor(PlayerVendor old)
+        {
+            var house = old.House;
+            old.Delete();
+            typeof(Serial).GetField("m_LastMobile", BindingFlags.Static | BindingFlags.NonPublic)
+                .SetValue(null, (Serial)(old.Serial.Value - 1));
+            return Vendor(house.Owner, house);
+        }
+
         public static Item Stock(PlayerVendor vendor, string name, int amount, int price)
         {
             var item = new IronIngot(amount) { Name = name };
@@ -152,6 +162,16 @@ namespace ShardwireTests
         public static void SweepNow()
         {
             Shardwire.Emitter.SweepNow();
+        }
+
+        // Fills the queue with frames that do not give way, as a flood of logins would.
+        public static void Flood(int frames)
+        {
+            var link = (Shardwire.Link)typeof(Shardwire.Emitter)
+                .GetField("link", BindingFlags.Static | BindingFlags.NonPublic).GetValue(null);
+            var json = new Shardwire.JsonWriter().Begin("house.removed").Serial("serial", int.MaxValue);
+            for (var i = 0; i < frames; i++)
+                link.Send(json, Shardwire.FrameClass.Essential);
         }
 
         public static void ResetSlices()

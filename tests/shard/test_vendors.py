@@ -60,6 +60,18 @@ def test_a_penniless_vendor_deleted_before_its_fee_was_not_dismissed(shard):
     assert shard.expect("vendor.removed", vendor)["cause"] == "deleted"
 
 
+def test_a_vendor_with_a_dead_ones_serial_is_not_removed(shard):
+    vendor, _ = place(shard)
+    listing(shard, vendor)
+    assert shard.call("ReplaceVendor", vendor) == vendor
+    listing(shard, vendor)
+
+    shard.forget()
+    listing(shard, vendor)
+    listing(shard, vendor)
+    assert shard.events("vendor.removed", vendor) == []
+
+
 def test_a_commission_vendor_is_exempt(shard):
     vendor, _ = place(shard, "CommissionVendor")
     data = shard.expect("vendor.listing", vendor)

@@ -25,7 +25,8 @@ namespace Shardwire
         private static Link link;
         private static Sweeper houses;
         private static Sweeper vendors;
-        private static long upsetsSeen;
+        private static long connectsSeen;
+        private static long dropsReported;
         private static long heartbeatDueMs;
 
         public static SliceTimes Slices { get; } = new SliceTimes();
@@ -65,12 +66,11 @@ namespace Shardwire
 
         private static void Tick()
         {
-            // After a new connection or a drop, the sidecar's picture may be wrong anywhere.
-            long upsets = link.Connects + link.Dropped;
-            if (upsets != upsetsSeen)
+            // After a new connection, the sidecar's picture may be wrong anywhere.
+            long connects = link.Connects;
+            if (connects != connectsSeen)
             {
-                upsetsSeen = upsets;
-                // A rise in `dropped` casts doubt on all that came before, so it must lead the sweep.
+                connectsSeen = connects;
                 heartbeatDueMs = 0;
                 SweepNow();
             }
@@ -80,13 +80,21 @@ namespace Shardwire
 
         private static void SendHeartbeatIfDue()
         {
-            if (!link.Connected || Uptime.ElapsedMilliseconds < heartbeatDueMs)
+            long dropped = link.Dropped;
+            bool rose = dropped > dropsReported;
+            // Drops are reported early only where there is room: in a full queue, each report would cause another.
+            bool due = Uptime.ElapsedMilliseconds >= heartbeatDueMs || (rose && !link.Backlogged);
+            if (!due || !link.Connected)
                 return;
             heartbeatDueMs = Uptime.ElapsedMilliseconds + settings.HeartbeatSec * 1000L;
             Json.Begin("server.heartbeat")
                 .Field("online", NetState.Instances.Count(state => state.Mobile != null))
-                .Field("dropped", link.Dropped);
+                .Field("dropped", dropped);
             link.Send(Json, FrameClass.State);
+            dropsReported = dropped;
+            // The sidecar doubts all that came before a rise in `dropped`, so a whole sweep must follow it.
+            if (rose)
+                SweepNow();
         }
 
         private static void RunSlice()

@@ -37,16 +37,6 @@ bool Stands(const ShardState& shard, const LoginAlertKey& key) {
   return shard.login_alerts.Find(key) != nullptr && shard.login_alerts.WakeOf(key) > shard.clock;
 }
 
-void SettleOldestAttempt(ShardState& shard, const Login& login) {
-  std::optional<AttemptKey> oldest;
-  shard.attempts.ForEachFrom({login.acct, std::string(login.ip)},
-                             [&](const AttemptKey& key, const Attempt&) {
-                               if (key.acct == login.acct && key.ip == login.ip) oldest = key;
-                               return false;
-                             });
-  if (oldest) shard.attempts.Erase(*oldest);
-}
-
 void NoteFailure(ShardState& shard, const Login& login, Instant at,
                  const AlertSettings::LoginFailures& rule) {
   std::vector<Instant>& times = shard.failures.Edit(login.acct);
@@ -58,7 +48,10 @@ void NoteFailure(ShardState& shard, const Login& login, Instant at,
   shard.failures.SetWake(login.acct, quiet_at);
   for (const AlertRule kind : {AlertRule::kLoginFailures, AlertRule::kLoginAfterFailures}) {
     const LoginAlertKey key{login.acct, kind};
-    if (Stands(shard, key)) shard.login_alerts.SetWake(key, quiet_at);
+    // At the window's very end the old failures still count, so an expiry would be raised again.
+    if (shard.login_alerts.Find(key) != nullptr && shard.login_alerts.WakeOf(key) >= shard.clock) {
+      shard.login_alerts.SetWake(key, quiet_at);
+    }
   }
 }
 
@@ -78,6 +71,16 @@ void PullBackTimers(Table<Key, Value>& table, Instant latest) {
 
 }  // namespace
 
+std::optional<AttemptKey> OldestAttempt(const ShardState& shard, const std::string& acct,
+                                        std::string_view ip) {
+  std::optional<AttemptKey> oldest;
+  shard.attempts.ForEachFrom({acct, std::string(ip)}, [&](const AttemptKey& key, const Attempt&) {
+    if (key.acct == acct && key.ip == ip) oldest = key;
+    return false;
+  });
+  return oldest;
+}
+
 void ApplyLogin(ShardState& shard, const Fact& fact, const AlertSettings& settings) {
   const Login login(fact);
   if (fact.type == Fact::Type::kAttempt) {
@@ -85,7 +88,7 @@ void ApplyLogin(ShardState& shard, const Fact& fact, const AlertSettings& settin
     shard.attempts.Edit(key) = {Cat(fact.data.Text("acct")), Cat(fact.data.Text("via")), fact.time};
     return shard.attempts.SetWake(key, shard.clock + settings.unconfirmed_after);
   }
-  SettleOldestAttempt(shard, login);
+  if (const auto oldest = OldestAttempt(shard, login.acct, login.ip)) shard.attempts.Erase(*oldest);
   if (!login.NamesAnAccount()) return;
   if (login.bad_password) NoteFailure(shard, login, fact.time, settings.login_failures);
   // Addresses are personal data, so they are kept only for the rule that needs them.

@@ -8,6 +8,10 @@
 
 namespace shardwire::rules {
 
+// The one that the next result, or report of none, settles.
+std::optional<AttemptKey> OldestAttempt(const ShardState& shard, const std::string& acct,
+                                        std::string_view ip);
+
 // The fold's part.
 void ApplyLogin(ShardState& shard, const Fact& fact, const AlertSettings& settings);
 void ForgetOldLogins(ShardState& shard);

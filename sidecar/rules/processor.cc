@@ -144,11 +144,12 @@ void Processor::Settle(ShardState& shard, Of of, Serial serial, Instant now) {
 
 void Processor::RunTimers(ShardState& shard, Instant now) {
   for (const Of of : kBothOf) {
-    while (const auto serial = shard.holdings(of).table.NextDue(now))
-      Settle(shard, of, *serial, now);
+    for (const Serial serial : shard.holdings(of).table.KeysDue(now))
+      Settle(shard, of, serial, now);
   }
   while (const auto key = shard.attempts.NextDue(now, kMaxAttempts)) {
-    announcer_.Unconfirmed(shard, *key, now);
+    // After a step back, a later attempt may fall due first.
+    announcer_.Unconfirmed(shard, OldestAttempt(shard, key->acct, key->ip).value(), now);
   }
   while (const auto key = shard.login_alerts.NextDue(now, kMaxLoginAlerts)) {
     announcer_.Clear(shard, *shard.login_alerts.Find(*key), now, "expired");

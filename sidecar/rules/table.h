@@ -5,6 +5,7 @@
 // that is about to change before the walk has reached it is saved first.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -85,6 +86,16 @@ class Table {
   std::optional<Key> NextDue(Instant now, std::size_t capacity = SIZE_MAX) const {
     if (timers_.empty() || (timers_.begin()->at > now && size() <= capacity)) return std::nullopt;
     return timers_.begin()->key;
+  }
+
+  // In order of key, so that it does not matter when each timer was worked out.
+  std::vector<Key> KeysDue(Instant now) const {
+    std::vector<Key> keys;
+    for (auto timer = timers_.begin(); timer != timers_.end() && timer->at <= now; ++timer) {
+      keys.push_back(timer->key);
+    }
+    std::sort(keys.begin(), keys.end());
+    return keys;
   }
 
   // Each saved entry is appended to `out`, after `label`. `out` outlives the save.

@@ -20,15 +20,18 @@ bool AnyFileHolds(const std::string& folder, std::string_view text) {
 TEST(Recorder, ADroppedEventIsLeftInNoFile) {
   const ScratchFolder folder;
   const auto journal = store::Journal::Open(folder.path(), 1).value();
-  Recorder recorder(*journal, {.max_age = Millis(1), .max_size = kMiB});
+  rules::State state({});
+  Recorder recorder(*journal, state, {.max_age = Millis(1), .max_size = kMiB});
   EventLog log(journal->last());
   log.Append({.type = "x", .route = {.topic = "t", .shard = "s"}},
              [](JsonWriter& json) { json.BeginObject().Field("acct", "Zanzibar").EndObject(); });
   ASSERT_TRUE(recorder.Commit(log, {}, std::nullopt, {FromUnixMillis(0)}).ok());
   ASSERT_TRUE(AnyFileHolds(folder.path(), "Zanzibar"));
 
-  EXPECT_TRUE(recorder.Trim(std::nullopt, {FromUnixMillis(9)}).value());
-  EXPECT_FALSE(recorder.Trim(std::nullopt, {FromUnixMillis(9)}).value());
+  EXPECT_FALSE(recorder.Trim(std::nullopt, {FromUnixMillis(9)}).value()) << "no checkpoint yet";
+  ASSERT_TRUE(journal->Write(store::CheckpointChunk{.position = 1, .is_last = true}).ok());
+  EXPECT_TRUE(recorder.Trim(std::nullopt, {FromUnixMillis(9), std::chrono::minutes(1)}).value());
+  EXPECT_FALSE(recorder.Trim(std::nullopt, {FromUnixMillis(9), std::chrono::minutes(1)}).value());
   EXPECT_FALSE(AnyFileHolds(folder.path(), "Zanzibar"));
 }
 

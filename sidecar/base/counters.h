@@ -23,6 +23,7 @@ enum class Counter {
   kPropertiesUntracked,
   kAccountsForgotten,
   kCheckpoints,
+  kEventsRefused,
   kEnd,
 };
 

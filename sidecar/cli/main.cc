@@ -14,8 +14,9 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(),      CheckCommand(), ReplayCommand(),        RepublishCommand(),
-          SimulateCommand(), TailCommand(),  InstallOverlayCommand()};
+  return {RunCommand(),          CheckCommand(),         ReplayCommand(),      RepublishCommand(),
+          RejectedListCommand(), StoreVerifyCommand(),   StoreExportCommand(), SimulateCommand(),
+          TailCommand(),         InstallOverlayCommand()};
 }
 
 void Declare(CLI::App& app, const Flag& flag) {
@@ -61,6 +62,11 @@ int Run(const Command& command) {
   }
   if (outcome.ok()) return static_cast<int>(*outcome);
   std::cerr << "shardwire: error: " << Printable(Std(outcome.status().message())) << '\n';
+  if (absl::IsDataLoss(outcome.status())) {
+    std::cerr << "`shardwire store verify` shows how much is damaged, and `store export` prints "
+                 "what can be "
+                 "read. Then restore a backup, or move the folder aside to start afresh.\n";
+  }
   return absl::IsInvalidArgument(outcome.status()) ? kWrongUsage : kFailure;
 }
 

@@ -30,6 +30,7 @@ struct Settings {
     std::uint64_t max_size = 0;
   } journal;
   struct Kafka {
+    enum class Delivery { kAtLeastOnce, kExactlyOnce } delivery{};
     std::string brokers;
     std::string topic_prefix;
     int partitions = 0;

@@ -6,7 +6,8 @@
 
 namespace shardwire::kafka {
 
-// Our producer settings with the operator's on top.
-absl::StatusOr<Conf> ProducerConf(const Options& options, bool broker_creates_topics);
+// Our settings with the operator's on top.
+absl::StatusOr<Conf> ProducerConf(const Options& options, const Lessons& lessons);
+absl::StatusOr<Conf> BookmarkReaderConf(const Options& options);
 
 }  // namespace shardwire::kafka

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,11 +20,21 @@ struct Options {
   bool create_topics = true;
   int partitions = 3;
   int replicas = -1;
+  std::string transactional_id;                   // Empty for at-least-once.
   std::map<std::string, std::string> properties;  // The operator's, over ours.
 
   std::string FullName(std::string_view topic) const {
     return topic_prefix + "." + std::string(topic);
   }
 };
+
+// What earlier producers found out about the cluster.
+struct Lessons {
+  bool broker_creates_topics = false;
+  std::optional<std::size_t> batch_bytes;
+};
+
+// Settings that librdkafka accepts, but that will not do what the operator hopes.
+std::vector<std::string> Cautions(const Options& options);
 
 }  // namespace shardwire::kafka

@@ -32,10 +32,11 @@ absl::Status Undelivered(std::string_view topic, rd_kafka_resp_err_t error) {
 
 class RdProducer final : public Producer {
  public:
-  RdProducer(const Options& options, Position after) : options_(options), confirmed_(after) {}
+  explicit RdProducer(const Options& options) : options_(options) {}
 
   ~RdProducer() override {
     if (!client_) return;
+    transactions_.reset();
     rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
     rd_kafka_poll(client_.get(), 0);
   }
@@ -49,6 +50,7 @@ class RdProducer final : public Producer {
     client_.reset(rd_kafka_new(RD_KAFKA_PRODUCER, conf.get(), why.data(), why.size()));
     if (!client_) return Invalid("kafka.properties: ", why.data());
     static_cast<void>(conf.release());  // The client owns it now.
+    transactions_.emplace(client_.get(), options_);
     const std::uint64_t notice = 1;
     const Queue reports(rd_kafka_queue_get_main(client_.get()));
     rd_kafka_queue_io_event_enable(reports.get(), wakeup.descriptor(), &notice, sizeof notice);
@@ -73,6 +75,9 @@ class RdProducer final : public Producer {
     return kafka::CreateMissingTopics(client_.get(), options_);
   }
 
+  void StartAfter(Position position) override { confirmed_ = position; }
+  Transactions& transactions() override { return *transactions_; }
+
   bool Send(const Record& record) override {
     SW_ASSERT(record.position == sent() + 1);
     if (!failure_.ok() || unconfirmed_bytes_ >= kMaxUnconfirmedBytes) return false;
@@ -81,20 +86,33 @@ class RdProducer final : public Producer {
     // The broker's answers point at this entry; a deque never moves one.
     if (unsent_ == 0) {
       unsent_ = record.tombstone ? 2 : 1;
-      unconfirmed_.push_back({.messages = unsent_, .bytes = record.event.size()});
+      unconfirmed_.push_back(
+          {.position = record.position, .messages = unsent_, .bytes = record.event.size()});
     }
     for (Unconfirmed& entry = unconfirmed_.back(); unsent_ > 0; --unsent_) {
       const bool tombstone = record.tombstone && unsent_ == 1;
       const auto error =
           tombstone ? ProduceTombstone(topic, record, entry) : ProduceEvent(topic, record, entry);
       if (error == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
-      if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+      if (error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) {
+        own_refusal_ =
+            Cat("an event of ", entry.bytes, " bytes for the topic ", rd_kafka_topic_name(topic),
+                " is over kafka.properties.message.max.bytes");
+      } else if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
         failure_.Update(Undelivered(rd_kafka_topic_name(topic), error));
       }
       return false;
     }
     unconfirmed_bytes_ += record.event.size();
     return true;
+  }
+
+  std::optional<std::string> TakeOwnRefusal() override { return std::exchange(own_refusal_, {}); }
+
+  void Skip() override {
+    if (unsent_ == 0) unconfirmed_.emplace_back();
+    unconfirmed_.back().messages -= std::exchange(unsent_, 0);
+    unconfirmed_bytes_ += unconfirmed_.back().bytes;
   }
 
   absl::Status Poll() override {
@@ -106,6 +124,7 @@ class RdProducer final : public Producer {
     return failure_;
   }
 
+  const std::vector<Refused>& refused() const override { return refused_; }
   Position sent() const override {
     return confirmed_ + std::ssize(unconfirmed_) - (unsent_ > 0 ? 1 : 0);
   }
@@ -114,6 +133,7 @@ class RdProducer final : public Producer {
 
  private:
   struct Unconfirmed {
+    Position position = 0;
     int messages = 0;
     std::size_t bytes = 0;
   };
@@ -144,11 +164,27 @@ class RdProducer final : public Producer {
   }
 
   static void OnReport(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* self) {
+    auto* entry = static_cast<Unconfirmed*>(message->_private);
     if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
-      --static_cast<Unconfirmed*>(message->_private)->messages;
-    } else if (auto* producer = static_cast<RdProducer*>(self); producer->failure_.ok()) {
-      producer->failure_ = Undelivered(rd_kafka_topic_name(message->rkt), message->err);
+      --entry->messages;
+    } else {
+      static_cast<RdProducer*>(self)->OnFailed(*entry, rd_kafka_topic_name(message->rkt),
+                                               message->err);
     }
+  }
+
+  void OnFailed(const Unconfirmed& entry, std::string_view topic, rd_kafka_resp_err_t error) {
+    if (error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+        error == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE) {
+      refused_.push_back({entry.position, entry.bytes,
+                          Cat("the topic ", topic, " refused an event of ", entry.bytes,
+                              " bytes as too large; raise its max.message.bytes")});
+    }
+    // One failure purges the rest, and may be told as a fatal error first. Neither says why.
+    const bool is_cause =
+        error != RD_KAFKA_RESP_ERR__PURGE_QUEUE && error != RD_KAFKA_RESP_ERR__PURGE_INFLIGHT;
+    if (failure_.ok() || (is_cause && !failure_names_topic_)) failure_ = Undelivered(topic, error);
+    failure_names_topic_ = failure_names_topic_ || is_cause;
   }
 
   static void OnError(rd_kafka_t* /*client*/, int error, const char* reason, void* self) {
@@ -168,23 +204,28 @@ class RdProducer final : public Producer {
   }
 
   const Options& options_;
-  Position confirmed_;
+  Position confirmed_ = 0;
   std::deque<Unconfirmed> unconfirmed_;
   std::size_t unconfirmed_bytes_ = 0;
   int unsent_ = 0;  // Messages of the last entry that librdkafka had no room for.
   absl::Status failure_;
+  bool failure_names_topic_ = false;
+  std::vector<Refused> refused_;
+  std::optional<std::string> own_refusal_;
   std::string last_error_;
   bool lost_connection_ = false;
   Client client_;
+  std::optional<Transactions> transactions_;
   absl::flat_hash_map<std::string, TopicHandle> topics_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Producer>> Producer::Create(const Options& options, Start start,
+absl::StatusOr<std::unique_ptr<Producer>> Producer::Create(const Options& options,
+                                                           const Lessons& lessons,
                                                            const Wakeup& wakeup) {
-  SW_ASSIGN(Conf conf, ProducerConf(options, start.broker_creates_topics));
-  auto producer = std::make_unique<RdProducer>(options, start.after);
+  SW_ASSIGN(Conf conf, ProducerConf(options, lessons));
+  auto producer = std::make_unique<RdProducer>(options);
   SW_TRY(producer->Open(std::move(conf), wakeup));
   return producer;
 }

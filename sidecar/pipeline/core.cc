@@ -2,11 +2,13 @@
 
 #include "base/secret.h"
 #include "base/status.h"
+#include "config/secret_value.h"
 
 namespace shardwire::pipeline {
 namespace {
 
-kafka::Options KafkaOptions(const config::Settings::Kafka& settings, const Catalog& catalog) {
+absl::StatusOr<kafka::Options> KafkaOptions(const config::Settings::Kafka& settings,
+                                            const Catalog& catalog, Epoch journal_id) {
   kafka::Options options{.brokers = settings.brokers,
                          .topic_prefix = settings.topic_prefix,
                          .create_topics = settings.create_topics,
@@ -15,6 +17,20 @@ kafka::Options KafkaOptions(const config::Settings::Kafka& settings, const Catal
                          .properties = settings.properties};
   for (const auto& [name, spec] : catalog.overlay().topics) {
     options.topics.push_back({name, spec.compacted});
+  }
+  for (auto& [name, value] : options.properties) {
+    const auto resolved = config::ResolveSecret(value);
+    SW_TRY(Within(Cat("kafka.properties.", name), resolved.status()));
+    value = *resolved;
+  }
+  const auto given_id = options.properties.extract("transactional.id");
+  if (settings.delivery == config::Settings::Kafka::Delivery::kExactlyOnce) {
+    // One for each journal, so that sidecars can share topics without fencing one another.
+    options.transactional_id =
+        given_id ? given_id.mapped()
+                 : Cat(settings.topic_prefix, ".", absl::Hex(journal_id, absl::kZeroPad16));
+  } else if (given_id) {
+    return Invalid("kafka.properties.transactional.id needs kafka.delivery = \"exactly-once\"");
   }
   return options;
 }
@@ -30,8 +46,9 @@ absl::StatusOr<std::unique_ptr<Delivery>> StartDelivery(const config::Settings& 
     return nullptr;
   }
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
-  return Delivery::Start(KafkaOptions(settings.kafka, catalog), std::move(reader),
-                         std::max(journal.delivered(), journal.trimmed()), journal.last().position);
+  SW_ASSIGN(kafka::Options options, KafkaOptions(settings.kafka, catalog, journal.id()));
+  return Delivery::Start(std::move(options), std::move(reader),
+                         std::max(journal.delivered(), journal.trimmed()), journal.last());
 }
 
 }  // namespace

@@ -9,8 +9,12 @@ namespace shardwire::pipeline {
 namespace {
 
 constexpr Millis kIdleTurn(250);
-constexpr Millis kPausedTurn(50);
+constexpr Millis kPausedTurn(100);
 constexpr std::chrono::seconds kStall(5);
+
+bool IsFatal(const absl::Status& status) {
+  return absl::IsDataLoss(status) || absl::IsAborted(status);
+}
 
 template <typename T>
 void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
@@ -27,7 +31,8 @@ IntakeLoop::IntakeLoop(Core& core, const std::string& link_token)
       recorder_(*core.journal, core.state, core.settings.journal),
       checkpointer_(*core.journal, core.state, core.settings.journal, core.restored),
       republisher_(core.reader, core.state, log_),
-      delivery_(core.delivery.get()) {
+      delivery_(core.delivery.get()),
+      protocol_(core.catalog.protocol()) {
   intake_.sessions().ResumeListening(Uptime());
 }
 
@@ -42,7 +47,8 @@ absl::Status IntakeLoop::Turn(link::Server* server) {
   if (reading) NoticeSilence(now);
   absl::Status status = CommitAndReply(server, now);
   status.Update(DoChores(status.ok(), now));
-  if (absl::IsDataLoss(status)) return status;
+  if (IsFatal(status)) return status;
+  if (delivery_ != nullptr) SW_TRY(delivery_->fatal());
   SetPaused(status, now.uptime);
   return absl::OkStatus();
 }
@@ -55,20 +61,24 @@ absl::Status IntakeLoop::Finish(link::Server* server) {
   }
   // What could not be stored was not acked, so its shard will send it again.
   if (!status.ok()) log::Warning("the last commit failed: ", status.message());
-  return absl::IsDataLoss(status) ? status : absl::OkStatus();
+  return IsFatal(status) ? status : absl::OkStatus();
 }
 
 absl::Status IntakeLoop::CommitAndReply(link::Server* server, ClockReading now) {
   link::Sessions::Changes changes = intake_.sessions().TakeChanges();
   MoveAppend(changes.marks, uncommitted_.marks);
   MoveAppend(changes.replies, uncommitted_.replies);
+  if (delivery_ != nullptr) delivery_->refusals().AppendWaiting(log_, protocol_, now.wall);
   const bool has_events = !log_.pending().empty();
   if (absl::Status status = recorder_.Commit(log_, uncommitted_.marks, Delivered(), now);
       !status.ok()) {
     Count(Counter::kStoreFailures);
     return status;
   }
-  if (has_events && delivery_ != nullptr) delivery_->OnStored(log_.last().position);
+  if (has_events && delivery_ != nullptr) {
+    delivery_->refusals().OnCommitted();
+    delivery_->OnStored(log_.last().position);
+  }
   for (const link::Reply& reply : std::exchange(uncommitted_, {}).replies) server->Send(reply);
   return absl::OkStatus();
 }

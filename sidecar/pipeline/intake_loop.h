@@ -25,7 +25,7 @@ class IntakeLoop {
   Republisher& republisher() { return republisher_; }
   const Shared<std::string>& pause_reason() const { return pause_reason_; }
 
-  // Takes a fraction of a second at most. Fails only where the store is damaged. With no
+  // Takes a fraction of a second at most. Fails only where the sidecar must stop. With no
   // server it only does its chores, and takes nobody for silent.
   absl::Status Turn(link::Server* server);
   absl::Status Finish(link::Server* server);
@@ -44,6 +44,7 @@ class IntakeLoop {
   Checkpointer checkpointer_;
   Republisher republisher_;
   Delivery* delivery_;
+  int protocol_;
   link::Sessions::Changes uncommitted_;
   Millis last_turn_{};
   Millis next_silence_check_{};

@@ -41,6 +41,12 @@ absl::Status Database::Transaction(absl::FunctionRef<absl::Status()> body) {
   return status;
 }
 
+bool Database::HasMoved() const {
+  int moved = 0;
+  sqlite3_file_control(handle_, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 absl::Status Database::Damaged(std::string_view how) const {
   return absl::DataLossError(Cat(path_, " is damaged: ", how));
 }

@@ -70,6 +70,8 @@ class Database {
   // Commits if `body` succeeds, else rolls back.
   absl::Status Transaction(absl::FunctionRef<absl::Status()> body);
 
+  // Whether the path no longer names the file that was opened.
+  bool HasMoved() const;
   absl::Status Damaged(std::string_view how) const;
   const std::string& path() const { return path_; }
 

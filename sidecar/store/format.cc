@@ -88,6 +88,9 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForWriting(const std::string& data
 }
 
 absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& data_dir) {
+  if (std::error_code error; !std::filesystem::exists(JournalPath(data_dir), error) && !error) {
+    return Failure(data_dir, " holds no journal; name the sidecar's folder with --data-dir");
+  }
   SW_ASSIGN(auto database, Database::Open(JournalPath(data_dir), Database::Access::kRead));
   SW_TRY(CheckFormat(*database));
   SW_TRY(database->Script("PRAGMA cache_size = -512"));

@@ -26,6 +26,7 @@ std::int64_t Checksum(const Batch& batch);
 // Named positions, kept in the `positions` table; 0 until set.
 inline constexpr std::string_view kTrimmed = "trimmed";
 inline constexpr std::string_view kDelivered = "kafka";
+inline constexpr std::string_view kJournalId = "id";
 inline constexpr std::string_view kCheckpoint = "checkpoint";
 inline constexpr std::string_view kChunkCount = "checkpoint chunks";
 absl::StatusOr<std::int64_t> GetPosition(Database& database, std::string_view name);

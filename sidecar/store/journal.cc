@@ -1,6 +1,7 @@
 #include "store/journal.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/limits.h"
 #include "store/batches.h"
@@ -11,6 +12,11 @@ namespace {
 
 constexpr std::int64_t kBytesPerTrim = 2 * kMiB;
 
+absl::Status Vanished(const std::string& data_dir) {
+  return absl::AbortedError(
+      Cat(JournalPath(data_dir), " was deleted or replaced while in use; start the sidecar again"));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_dir, Epoch epoch) {
@@ -19,6 +25,8 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_d
   SW_TRY(journal->Transact([&]() -> absl::Status {
     Database& database = *journal->database_;
     const auto stored = static_cast<std::int64_t>(epoch);
+    SW_TRY(database.Run("INSERT OR IGNORE INTO positions VALUES (?, ?)", kJournalId, stored));
+    SW_ASSIGN(journal->id_, GetPosition(database, kJournalId));
     // The place before the first event needs an epoch too, and keeps the first.
     SW_TRY(database.Run("INSERT OR IGNORE INTO epochs VALUES (0, ?)", stored));
     return database.Run("INSERT OR REPLACE INTO epochs VALUES (?, ?)", journal->totals_.last + 1,
@@ -28,6 +36,11 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_d
 }
 
 absl::Status Journal::Connect() {
+  const bool was_open = id_ != 0;
+  if (std::error_code error;
+      was_open && !std::filesystem::exists(JournalPath(data_dir_), error) && !error) {
+    return Vanished(data_dir_);
+  }
   SW_ASSIGN(auto database, OpenForWriting(data_dir_));
   Totals totals;
   SW_ASSIGN(totals.trimmed, GetPosition(*database, kTrimmed));
@@ -51,6 +64,8 @@ absl::Status Journal::Transact(absl::FunctionRef<absl::Status()> body) {
   if (!database_) SW_TRY(Connect());
   const Totals before = totals_;
   absl::Status status = database_->Transaction(body);
+  // Writes to a file that has been deleted succeed, and are lost.
+  if (database_->HasMoved()) status = Vanished(data_dir_);
   if (!status.ok()) {
     totals_ = before;
     database_.reset();

@@ -61,6 +61,8 @@ class Journal {
   // Oldest first.
   absl::StatusOr<std::vector<LinkMark>> ReadMarks();
   Cursor last() const { return {epoch_, totals_.last}; }
+  // The first run's epoch, which a copy of the folder shares.
+  Epoch id() const { return id_; }
   Position trimmed() const { return totals_.trimmed; }
   Position checkpoint() const { return totals_.checkpoint; }
   std::int64_t bytes_written() const { return totals_.bytes_through; }
@@ -89,6 +91,7 @@ class Journal {
   std::string data_dir_;
   std::unique_ptr<FolderLock> lock_;
   Epoch epoch_;
+  Epoch id_ = 0;
   std::unique_ptr<Database> database_;
   Totals totals_;
 };

@@ -71,6 +71,46 @@ absl::Status Reader::Scan(Position position, absl::FunctionRef<bool(const Record
   }
 }
 
+void Reader::Salvage(absl::FunctionRef<bool(const Record&)> visit,
+                     absl::FunctionRef<void(const absl::Status&)> on_fault) {
+  const auto unless_copy = [visit](const Record& record) {
+    return record.origin == Origin::kCopy || visit(record);
+  };
+  Batch batch;
+  // Asks for each row's key first, so that a row which cannot be read can still be passed.
+  const auto each_row = [&](const char* next_key, Position after, auto read) {
+    while (true) {
+      const absl::StatusOr<Position> key = database_->Integer(next_key, after);
+      if (!key.ok()) on_fault(key.status());
+      if (key.value_or(0) <= after) return true;
+      const absl::StatusOr<bool> found = read(after, *key);
+      if (!found.ok()) on_fault(found.status());
+      if (found.value_or(false) && !batch.ForEach(0, unless_copy)) return false;
+      after = *key;
+    }
+  };
+  const auto read_kept = [&](Position, Position key) { return ReadKept(*database_, key, batch); };
+  const auto read_batch = [&](Position after, Position key) {
+    absl::StatusOr<bool> found = ReadBatchAfter(key - 1, batch);
+    if (found.ok() && batch.first > after + 1)
+      on_fault(
+          database_->Damaged(Cat("events ", after + 1, " to ", batch.first - 1, " are missing")));
+    return found;
+  };
+  const absl::StatusOr<Position> start = Start();
+  if (!start.ok()) on_fault(start.status());
+  if (each_row("SELECT min(position) FROM kept WHERE position > ?", 0, read_kept)) {
+    each_row("SELECT min(last) FROM batches WHERE last > ?", start.value_or(0), read_batch);
+  }
+}
+
+absl::Status Reader::CheckStructure() {
+  std::string verdict;
+  SW_TRY(database_->Query("PRAGMA integrity_check(1)",
+                          [&](const Row& row) { verdict = row.Bytes(0); }));
+  return verdict == "ok" ? absl::OkStatus() : database_->Damaged(verdict);
+}
+
 absl::StatusOr<Cursor> Reader::CursorAt(Position position) {
   SW_ASSIGN(const std::int64_t epoch,
             database_->Integer(

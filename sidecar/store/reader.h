@@ -37,6 +37,12 @@ class Reader {
   // none.
   absl::StatusOr<Position> ReadCheckpoint(absl::FunctionRef<absl::Status(std::string_view)> take);
 
+  // Every event that can be read, those set aside first, going on past damage.
+  void Salvage(absl::FunctionRef<bool(const Record&)> visit,
+               absl::FunctionRef<void(const absl::Status&)> on_fault);
+  // SQLite's own check of its pages. It reads the whole file.
+  absl::Status CheckStructure();
+
   absl::StatusOr<Cursor> CursorAt(Position position);
   // Refuses a cursor that this journal did not issue, or whose next event it no longer holds.
   absl::StatusOr<Position> Resolve(std::string_view cursor);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace shardwire::config {
+
+// `${env:NAME}` and `${file:PATH}` become what they name, less a file's last line end. Any other
+// text stands for itself. No failure quotes the secret.
+absl::StatusOr<std::string> ResolveSecret(const std::string& value);
+
+}  // namespace shardwire::config

@@ -1,0 +1,61 @@
+#include "pipeline/exactly_once.h"
+
+#include "base/log.h"
+#include "base/status.h"
+
+namespace shardwire::pipeline {
+namespace {
+
+constexpr Position kEventsPerTransaction = 10'000;
+
+}  // namespace
+
+void ExactlyOnce::OnNewProducer() {
+  checked_for_rival_ = initialised_ = false;
+  open_through_.reset();
+}
+
+absl::StatusOr<Position> ExactlyOnce::Join(kafka::Transactions& transactions, Position delivered) {
+  // A transaction that timed out looks just like being fenced. Only the bookmark tells them apart,
+  // and it is read before Init, which would fence the rival in turn.
+  if (has_claimed_ && !checked_for_rival_) {
+    SW_ASSIGN(const auto bookmark, transactions.ReadBookmark());
+    if (bookmark && bookmark->writer != run_) {
+      return absl::AbortedError(
+          "a second sidecar with the same transactional id has taken over delivery to Kafka; is a "
+          "copy of this data folder running? Its backlog is kept");
+    }
+    checked_for_rival_ = true;
+  }
+  if (!initialised_) SW_TRY(transactions.Init());
+  initialised_ = true;
+
+  SW_ASSIGN(const auto bookmark, transactions.ReadBookmark());
+  if (!bookmark || bookmark->cursor.position <= delivered) return delivered;
+  const absl::StatusOr<Position> position = reader_.Resolve(bookmark->cursor.ToString());
+  if (!absl::IsOutOfRange(position.status())) return position;
+  log::Warning(
+      "Kafka's cursor is not from this journal, as after a restore; events that the backup ",
+      "had yet to deliver may come twice");
+  return delivered;
+}
+
+absl::StatusOr<Position> ExactlyOnce::Advance(kafka::Transactions& transactions, Position confirmed,
+                                              Position stored, Position& delivered) {
+  if (open_through_ == confirmed) {
+    SW_ASSIGN(const Cursor cursor, reader_.CursorAt(confirmed));
+    SW_TRY(transactions.Commit({cursor, run_}));
+    has_claimed_ = true;
+    delivered = confirmed;
+    open_through_.reset();
+  }
+  // The first is opened even with nothing to send, so that a sidecar which we have fenced learns
+  // why.
+  if (!open_through_ && (stored > confirmed || !has_claimed_)) {
+    SW_TRY(transactions.Begin());
+    open_through_ = std::min(std::max(stored, confirmed), confirmed + kEventsPerTransaction);
+  }
+  return open_through_.value_or(confirmed);
+}
+
+}  // namespace shardwire::pipeline

@@ -1,0 +1,46 @@
+#include "pipeline/refusals.h"
+
+#include "base/counters.h"
+#include "event/own_kinds.h"
+#include "event/rejection.h"
+
+namespace shardwire::pipeline {
+
+void Refusals::Add(Position position, std::string reason) {
+  reasons_.try_emplace(position, Reason{std::move(reason)});
+}
+
+bool Refusals::MayPass(const Record& record) {
+  Reason& reason = reasons_.at(record.position);
+  if (!std::exchange(reason.reported, true)) {
+    Count(Counter::kEventsRefused);
+    throttle_.Warning("Kafka: ", reason.text,
+                      "; the event stays in the journal, and the rest go on");
+    // A rejection of a rejection could be refused as well, without end.
+    if (record.topic == kFrameRejected.topic) return true;
+    waiting_.Exchange(
+        Waiting{record.position, Cat(record.shard()), Cat(record.event), reason.text});
+  }
+  return !waiting_.With([](const auto& waiting) { return waiting.has_value(); });
+}
+
+void Refusals::ForgetThrough(Position delivered) {
+  reasons_.erase(reasons_.begin(), reasons_.upper_bound(delivered));
+}
+
+void Refusals::AppendWaiting(EventLog& log, int protocol, Instant now) {
+  const std::optional<Waiting> waiting = appended_ ? std::nullopt : waiting_.Get();
+  if (!waiting) return;
+  AppendRejection(log, {.shard = waiting->shard,
+                        .time = now,
+                        .protocol = protocol,
+                        .problem = {.code = "too-large", .text = waiting->reason},
+                        .line = waiting->event});
+  appended_ = true;
+}
+
+void Refusals::OnCommitted() {
+  if (std::exchange(appended_, false)) waiting_.Exchange(std::nullopt);
+}
+
+}  // namespace shardwire::pipeline

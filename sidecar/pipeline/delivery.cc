@@ -27,8 +27,10 @@ absl::StatusOr<std::unique_ptr<Delivery>> Delivery::Start(kafka::Options options
   return delivery;
 }
 
-Delivery::Delivery(kafka::Options options, store::Reader reader, Position delivered, Cursor stored)
+Delivery::Delivery(kafka::Options options, store::Reader reader, Position delivered, Cursor stored,
+                   ProducerFactory make_producer)
     : options_(std::move(options)),
+      make_producer_(std::move(make_producer)),
       reader_(std::move(reader)),
       lessons_{.broker_creates_topics = !options_.create_topics},
       has_fed_kafka_(delivered > 0),
@@ -100,7 +102,7 @@ absl::Status Delivery::Step() {
 
 absl::Status Delivery::MakeProducer() {
   producer_.reset();
-  SW_ASSIGN(producer_, kafka::Producer::Create(options_, lessons_, wakeup_));
+  SW_ASSIGN(producer_, make_producer_(options_, lessons_, wakeup_));
   producer_->StartAfter(delivered_);
   cluster_checked_ = joined_ = false;
   if (exactly_once_) exactly_once_->OnNewProducer();

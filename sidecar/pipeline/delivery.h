@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 #include <thread>
@@ -22,12 +23,18 @@ namespace shardwire::pipeline {
 
 class Delivery {
  public:
+  using ProducerFactory = std::function<decltype(kafka::Producer::Create)>;
+
   // Fails where librdkafka refuses the settings. It does not wait for a broker.
   static absl::StatusOr<std::unique_ptr<Delivery>> Start(kafka::Options options,
                                                          store::Reader reader, Position delivered,
                                                          Cursor stored);
-  Delivery(kafka::Options options, store::Reader reader, Position delivered, Cursor stored);
+  Delivery(kafka::Options options, store::Reader reader, Position delivered, Cursor stored,
+           ProducerFactory make_producer = kafka::Producer::Create);
   ~Delivery() { Stop(); }
+
+  // One bounded round of work. Start makes a thread that calls it; without Start, the caller does.
+  absl::Status Step();
 
   // Any thread may call these.
   void OnStored(Position last);
@@ -43,7 +50,6 @@ class Delivery {
 
  private:
   void Run();
-  absl::Status Step();
   absl::Status MakeProducer();
   absl::Status CheckCluster();
   absl::Status CreateTopics();
@@ -55,6 +61,7 @@ class Delivery {
   void Report(const absl::Status& status);
 
   const kafka::Options options_;
+  const ProducerFactory make_producer_;
   store::Reader reader_;
   Batch batch_;
   Wakeup wakeup_;

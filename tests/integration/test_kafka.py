@@ -14,12 +14,6 @@ TOPICS = ["houses", "vendors", "logins", "alerts", "server", "other", "rejected"
 DAY_MS = 86_400_000
 
 
-def deliver(sidecar, *frames):
-    link = sidecar.tcp()
-    stored = link.hello()["ack"]
-    link.deliver(*(frame | {"seq": seq} for seq, frame in enumerate(frames, stored + 1)))
-
-
 def await_ready(sidecar, status=200):
     wait_for(lambda: sidecar.request("/readyz").status == status, f"/readyz to give {status}", 60)
 
@@ -51,8 +45,7 @@ def test_records_have_their_topic_key_header_and_the_bytes_of_http(
 ):
     sidecar = start_with_kafka()
     sent_ms = time.time() * 1000
-    deliver(
-        sidecar,
+    sidecar.deliver(
         house(0x4000000A, name='Þórr\'s "keep" 店'),
         vendor(0x1A2B3),
         login("Aldric"),
@@ -83,7 +76,7 @@ def test_a_key_is_placed_as_java_places_it_and_keeps_its_order(
     start_with_kafka, broker, prefix, settings, partitions
 ):
     sent = [vendor(serial, x=turn) for turn in range(20) for serial in range(1, 51)]
-    deliver(start_with_kafka(settings=settings), *sent)
+    start_with_kafka(settings=settings).deliver(*sent)
     turns = {}
     for record in broker.await_records(f"{prefix}.vendors", len(sent)):
         assert record.partition == (murmur2(record.key.encode()) & 0x7FFFFFFF) % partitions
@@ -96,7 +89,7 @@ def test_a_key_is_placed_as_java_places_it_and_keeps_its_order(
     [("houses", house(7), "house.removed"), ("vendors", vendor(7), "vendor.removed")],
 )
 def test_a_removal_is_followed_by_a_tombstone(start_with_kafka, broker, prefix, topic, frame, kind):
-    deliver(start_with_kafka(), frame, {"kind": kind, "serial": "0x7", "cause": "deleted"})
+    start_with_kafka().deliver(frame, {"kind": kind, "serial": "0x7", "cause": "deleted"})
     state, removal, tombstone = broker.await_records(f"{prefix}.{topic}", 3)
     assert (state.event["type"], removal.event["type"]) == (frame["kind"], kind)
     assert (tombstone.value, tombstone.headers) == (None, [])
@@ -120,7 +113,7 @@ def test_topics_are_created_and_state_topics_compacted(start, broker):
 @pytest.mark.parametrize("create", ["true", "false"])
 def test_an_operators_own_topic_is_used_as_it_is(start_with_kafka, broker, prefix, create):
     broker.create_topic(f"{prefix}.server", 1, {"retention.ms": "123456789"})
-    deliver(start_with_kafka(settings={"kafka.create_topics": create}), beat(1))
+    start_with_kafka(settings={"kafka.create_topics": create}).deliver(beat(1))
     records = broker.await_records(f"{prefix}.server", 2)
     assert online(record.event for record in records) == [1]
     topics = broker.topics()
@@ -132,14 +125,14 @@ def test_an_operators_own_topic_is_used_as_it_is(start_with_kafka, broker, prefi
 
 def test_the_largest_frame_fits_a_default_broker(start_with_kafka, broker, prefix):
     frame = padded(512 * 1024, seq=1)
-    deliver(start_with_kafka(), frame)
+    start_with_kafka().deliver(frame)
     (record,) = broker.await_records(f"{prefix}.other", 1)
     assert record.event["data"]["pad"] == frame["pad"]
 
 
 def test_a_broker_added_later_gets_the_journal(start, start_with_kafka, broker, prefix):
     alone = start()
-    deliver(alone, beat(1), beat(2))
+    alone.deliver(beat(1), beat(2))
     held = alone.events()
     alone.stop()
     start_with_kafka()
@@ -148,11 +141,11 @@ def test_a_broker_added_later_gets_the_journal(start, start_with_kafka, broker, 
 
 def test_a_clean_restart_sends_nothing_twice(start_with_kafka, broker, prefix):
     first = start_with_kafka()
-    deliver(first, beat(1))
+    first.deliver(beat(1))
     broker.await_records(f"{prefix}.server", 2)
     assert first.stop() == 0
     second = start_with_kafka()
-    deliver(second, beat(2))
+    second.deliver(beat(2))
     records = broker.await_records(f"{prefix}.server", 4)
     assert [record.event for record in records] == second.events()
 
@@ -170,7 +163,7 @@ def await_all_beats(broker, topic, count):
 def test_acked_frames_reach_kafka_after_a_kill(start_with_kafka, broker, prefix):
     first = start_with_kafka()
     await_ready(first)
-    deliver(first, *beats(*range(1, 5001)))
+    first.deliver(*beats(*range(1, 5001)))
     first.kill()
     start_with_kafka()
     assert await_all_beats(broker, f"{prefix}.server", 5000) == list(range(1, 5001))
@@ -180,13 +173,13 @@ def test_an_outage_is_reported_and_loses_nothing(start, tmp_path, request):
     broker = Broker(tmp_path / "kafka")
     request.addfinalizer(broker.stop)
     sidecar = start("--brokers", broker.address)
-    deliver(sidecar, beat(1))
+    sidecar.deliver(beat(1))
     broker.await_records("shardwire.server", 2)
     await_ready(sidecar)
 
     broker.stop()
     await_ready(sidecar, 503)
-    deliver(sidecar, beat(2), beat(3))
+    sidecar.deliver(beat(2), beat(3))
     broker.start()
     assert await_all_beats(broker, "shardwire.server", 3) == [1, 2, 3]
     await_ready(sidecar)
@@ -196,7 +189,7 @@ def test_a_property_reaches_librdkafka(start_with_kafka, broker, prefix):
     # The frame fits the topic's limit only when it is compressed.
     broker.create_topic(f"{prefix}.other", 1, {"max.message.bytes": "10000"})
     sidecar = start_with_kafka(settings={"kafka.properties.compression.type": "gzip"})
-    deliver(sidecar, padded(100_000))
+    sidecar.deliver(padded(100_000))
     (record,) = broker.await_records(f"{prefix}.other", 1)
     assert record.event["type"] == "test.padding"
 

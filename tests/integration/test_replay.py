@@ -2,14 +2,8 @@
 
 import json
 
-from harness import shardwire
+from harness import replay, shardwire
 from harness.frames import TIME, beat, beats, hello, house, lines, online, servuo_cases, types
-
-
-def replay(*frames):
-    result = shardwire("replay", "-", stdin=lines(*frames).decode())
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def test_the_same_input_gives_the_same_bytes(write):

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness import ROOT, shardwire
+from harness import ROOT, replay, shardwire
 from harness.frames import data_of
 
 CAPTURE = ROOT / "tests/fixtures/shard-capture.ndjson"
@@ -13,7 +13,7 @@ CAPTURE = ROOT / "tests/fixtures/shard-capture.ndjson"
 
 @pytest.fixture(scope="module")
 def events():
-    return [json.loads(line) for line in shardwire("replay", CAPTURE).stdout.splitlines()]
+    return replay(CAPTURE.read_bytes())
 
 
 def instant(text):

@@ -43,6 +43,7 @@ def test_a_restarted_sidecar_gets_what_it_missed_and_a_whole_sweep(shard, client
         swept = {e["serial"] for e in shard.events(kind) if begin["seq"] < e["seq"] < end["seq"]}
         assert serial in swept
         assert end["count"] == len(swept) == int(shard.call("Census", end["of"]))
+        assert end["derived"]["complete"] is True
     assert len(shard.events("account.login.result", "nobody")) == 1
     assert shard.events("server.gap") == []
     assert [data for data in shard.events() if data.get("cause") == "missing"] == []

@@ -3,6 +3,7 @@
 from harness.broker import Broker, Record
 from harness.link import Link, TcpLink, ZmqLink
 from harness.program import BINARY, ROOT, environment, shardwire
+from harness.replay import replay
 from harness.sidecar import Sidecar
 from harness.waiting import wait_for
 
@@ -16,6 +17,7 @@ __all__ = [
     "TcpLink",
     "ZmqLink",
     "environment",
+    "replay",
     "shardwire",
     "wait_for",
 ]

@@ -10,6 +10,7 @@ from kafka.admin import ConfigResource, ConfigResourceType, KafkaAdminClient, Ne
 
 from harness.frames import Json
 from harness.program import ROOT
+from harness.schemas import validated
 from harness.waiting import PATIENCE_SECONDS, wait_for
 
 
@@ -25,8 +26,7 @@ class Record:
     def event(self) -> Json:
         if self.value is None:
             raise AssertionError(f"the record for {self.key} is a tombstone")
-        event: Json = json.loads(self.value)
-        return event
+        return validated(json.loads(self.value))
 
 
 class Broker:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import datetime, timezone
 from typing import Any
 
 from harness.program import ROOT
@@ -11,6 +12,13 @@ Json = dict[str, Any]
 # In the past, so that the sidecar never takes it for a clock that runs ahead.
 T = 1_700_000_000_000
 TIME = "2023-11-14T22:13:20.000Z"
+HOUR = 3_600_000
+
+
+def instant(milliseconds: int) -> str:
+    """As the sidecar writes it."""
+    moment = datetime.fromtimestamp(milliseconds / 1000, timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def encode(frame: Json | bytes) -> bytes:
@@ -38,6 +46,17 @@ def beats(*seqs: int) -> list[Json]:
 
 def vendor(serial: int = 0x1A2B3, **fields: Any) -> Json:
     return {"kind": "vendor.listing", "t": T, "serial": hex(serial)} | fields
+
+
+def vendor_due(at: int, serial: int = 0x1A2B3, **fields: Any) -> Json:
+    """Aldric's vendor, which cannot pay the charge that falls due `at`."""
+    fees = {"funds": 3, "chargePerPeriod": 60, "payIntervalSec": 86_400, "nextPayAt": instant(at)}
+    return vendor(serial, ownerAcct="Aldric", fees=fees) | fields
+
+
+def sweep(of: str, *listed: Json, t: int = T) -> list[Json]:
+    end = {"kind": "sweep.end", "t": t, "of": of, "count": len(listed)}
+    return [{"kind": "sweep.begin", "t": t, "of": of}, *listed, end]
 
 
 def house(serial: int = 0x40000001, **fields: Any) -> Json:

@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 from harness.frames import Json
 from harness.link import Link, TcpLink, ZmqLink
 from harness.program import BINARY, environment
+from harness.schemas import validated
 from harness.waiting import PATIENCE_SECONDS, wait_for
 
 FREE_PORTS = ("--listen", "127.0.0.1:0", "--http", "127.0.0.1:0")
@@ -103,6 +104,12 @@ class Sidecar:
     def connect(self, transport: str) -> Link:
         return self.zmq() if transport == "zmq" else self.tcp()
 
+    def deliver(self, *frames: Json) -> None:
+        """Numbers the frames on from those stored, and sends them over a new reliable link."""
+        link = self.tcp()
+        stored = link.hello()["ack"]
+        link.deliver(*(frame | {"seq": seq} for seq, frame in enumerate(frames, stored + 1)))
+
     def request(self, path: str, token: str | None = None, method: str = "GET") -> Response:
         connection = HTTPConnection(self.address("http"), timeout=PATIENCE_SECONDS)
         try:
@@ -122,6 +129,8 @@ class Sidecar:
         if response.status != 200:
             raise AssertionError(f"/v1/events gave {response.status}: {response.body!r}")
         page: Json = response.json()
+        for event in page["events"]:
+            validated(event)
         return page
 
     def events(self, **query: object) -> list[Json]:

@@ -16,18 +16,20 @@ Lines CheckFees(std::string_view fees) {
   return CheckFrame("vendor.listing", Cat(R"("serial":"0x1a","fees":{)", fees, "}"));
 }
 
-// Also holds each optional field to taking null.
-void ExpectDescribed(simdjson::dom::element schema) {
+// Also holds each optional field to taking null, unless only the sidecar writes it.
+void ExpectDescribed(simdjson::dom::element schema, bool read_only = false) {
+  read_only = read_only || schema["readOnly"].is_bool();
   EXPECT_TRUE(schema["description"].is_string()) << schema;
-  if (schema["items"].is_object()) ExpectDescribed(schema["items"]);
+  if (schema["items"].is_object()) ExpectDescribed(schema["items"], read_only);
   simdjson::dom::object properties;
   if (schema["properties"].get(properties) != simdjson::SUCCESS) return;
   const std::string required =
       schema["required"].is_array() ? simdjson::minify(schema["required"]) : "";
   for (const auto field : properties) {
-    ExpectDescribed(field.value);
+    ExpectDescribed(field.value, read_only);
     const bool optional = required.find(Cat("\"", field.key, "\"")) == std::string::npos;
-    EXPECT_EQ(Check(simdjson::minify(field.value), "null").empty(), optional) << field.key;
+    const bool nullable = optional && !read_only && !field.value["readOnly"].is_bool();
+    EXPECT_EQ(Check(simdjson::minify(field.value), "null").empty(), nullable) << field.key;
   }
 }
 
@@ -49,7 +51,7 @@ TEST(V5, EverySchemaIsDescribedAndFitsItsExamples) {
       EXPECT_THAT(Check(file.text, simdjson::minify(example), UnknownFields::kWarn), IsEmpty());
     }
   }
-  EXPECT_GE(schemas, 14);
+  EXPECT_GE(schemas, 18);
 }
 
 TEST(V5, AnInstantNeedsAnOffsetUnlessItIsNoDate) {

@@ -1,0 +1,37 @@
+"""Holds events to their `dataschema`, with a validator that shares no code with the sidecar's."""
+
+import json
+from functools import cache, lru_cache
+
+from jsonschema import Draft7Validator, FormatChecker
+
+from harness.frames import Json
+from harness.program import ROOT
+
+URN = "urn:shardwire:v5:"
+SCHEMAS = {path.stem: path for path in (ROOT / "schemas/v5").glob("*.json")}
+
+
+@cache
+def _validator(kind: str) -> Draft7Validator:
+    schema = json.loads(SCHEMAS[kind].read_text())
+    # Consumers must allow new fields, but the sidecar may write none that is not described.
+    for part in (schema, *schema["properties"].values()):
+        if part.get("readOnly"):
+            part["additionalProperties"] = False
+    return Draft7Validator(schema, format_checker=FormatChecker(["date-time", "ipv4", "ipv6"]))
+
+
+@lru_cache(maxsize=10_000)  # A test that polls reads the same events many times.
+def _validate(kind: str, data: str) -> None:
+    _validator(kind).validate(json.loads(data))
+
+
+def validated(event: Json) -> Json:
+    """Only an unknown kind, or another emitter's greeting, may go without a `dataschema`."""
+    kind = event["type"]
+    if "dataschema" in event or (kind in SCHEMAS and kind != "server.hello"):
+        if event.get("dataschema") != URN + kind:
+            raise AssertionError(f"the wrong dataschema: {event}")
+        _validate(kind, json.dumps(event["data"]))
+    return event

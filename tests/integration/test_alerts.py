@@ -58,8 +58,6 @@ def told(events):
             data = event["data"]
             detail = data.get("cause", data.get("level"))
             by_rule.setdefault(data["rule"], []).append((verb, detail))
-                (verb, data.get("cause", data.get("level")))
-            )
     return by_rule
 
 

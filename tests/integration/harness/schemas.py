@@ -28,9 +28,9 @@ def _validate(kind: str, data: str) -> None:
 
 
 def validated(event: Json) -> Json:
-    """Only an unknown kind, or another emitter's greeting, may go without a `dataschema`."""
+    """Passes over kinds outside the protocol, and another emitter's greeting."""
     kind = event["type"]
-    if "dataschema" in event or (kind in SCHEMAS and kind != "server.hello"):
+    if kind in SCHEMAS and (kind != "server.hello" or "protocol" in event["data"]):
         if event.get("dataschema") != URN + kind:
             raise AssertionError(f"the wrong dataschema: {event}")
         _validate(kind, json.dumps(event["data"]))

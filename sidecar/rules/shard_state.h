@@ -82,7 +82,7 @@ struct AttemptKey {
   std::string ip;
   Position position = 0;
 
-  auto operator<=>(const AttemptKey&) const = default;
+  auto operator<=>(const AttemptKey&) const = default;  // NOLINT(modernize-use-nullptr)
   static void Members(auto& self, auto& archive) { archive(self.acct, self.ip, self.position); }
 };
 
@@ -102,7 +102,7 @@ struct LoginAlertKey {
   static LoginAlertKey For(const Alert& alert) {
     return {alert.acct, alert.rule, alert.rule == AlertRule::kLoginNewAddress ? alert.ip : ""};
   }
-  auto operator<=>(const LoginAlertKey&) const = default;
+  auto operator<=>(const LoginAlertKey&) const = default;  // NOLINT(modernize-use-nullptr)
   static void Members(auto& self, auto& archive) { archive(self.acct, self.rule, self.ip); }
 };
 

@@ -23,7 +23,7 @@ class Table {
   struct Timer {
     Instant at;
     Key key;
-    auto operator<=>(const Timer&) const = default;
+    auto operator<=>(const Timer&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   std::size_t size() const { return entries_.size(); }

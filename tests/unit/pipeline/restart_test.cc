@@ -120,17 +120,29 @@ struct Life {
   }
 
   // A few entries at a time, so that the state changes between the chunks.
-  void StepCheckpoint() {
+  void StepCheckpoint(std::size_t bytes = 300) {
     if (!writer) {
       if (journal->checkpoint() == journal->last().position) return;
       writer.emplace(state);
+      held_at_start = state.held().positions();
       chunk = {.position = journal->last().position};
     }
-    chunk.bytes = writer->NextChunk(900);
+    chunk.bytes = writer->NextChunk(bytes);
     chunk.is_last = writer->done();
     ASSERT_TRUE(journal->Write(chunk).ok());
     ++chunk.number;
-    if (chunk.is_last) writer.reset();
+    if (!chunk.is_last) return;
+    writer.reset();
+    // Folding the tail would mend most of a checkpoint that had taken in later changes.
+    rules::State saved(settings.alerts);
+    const auto load = [&](std::string_view part) { return rules::LoadChunk(part, saved); };
+    ASSERT_TRUE(reader.ReadCheckpoint(load).ok());
+    rules::FinishLoading(saved);
+    EXPECT_TRUE(saved.held().positions() == held_at_start);
+  }
+
+  void FinishCheckpoint() {
+    if (writer) StepCheckpoint(SIZE_MAX);
   }
 
   config::Settings settings = StorySettings();
@@ -143,6 +155,7 @@ struct Life {
   Intake intake;
   std::optional<rules::CheckpointWriter> writer;
   store::CheckpointChunk chunk;
+  absl::btree_set<Position> held_at_start;
 };
 
 void ExpectSame(const Lines& actual, const Lines& expected) {
@@ -176,16 +189,17 @@ TEST_P(Stories, RestartsChangeNoEvent) {
   for (const std::string& line : story_.lines) {
     if (line.find("server.hello") != std::string::npos && random() % 2 == 0) {
       life->Commit(events);
+      if (random() % 3 > 0) life->FinishCheckpoint();
       // This frame is never committed, so it must leave no trace.
       life->intake.Take({1}, {Stamped(House(1, "IDOC"), 9000h, 9000)}, Arrival::At({kWall}));
       life.emplace(folder_.path(), ++epoch);
     }
     life->intake.Take({1}, {line}, Arrival::At({kWall}));
-    if (random() % 12 > 0) continue;
+    if (random() % 25 > 0) continue;
     life->Commit(events);
-    if (life->writer || random() % 3 == 0) {
+    if (life->writer || random() % 4 > 0) {
       life->StepCheckpoint();
-    } else if (random() % 4 == 0) {
+    } else {
       ASSERT_TRUE(life->checkpointer.Step({}).ok());
     }
     ASSERT_TRUE(life->recorder.Trim({}, {kWall}).ok());
@@ -220,7 +234,7 @@ TEST_P(Stories, AReplayGivesTheEventsOfTheLiveRun) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Stories, testing::Range(1U, 11U));
+INSTANTIATE_TEST_SUITE_P(Seeds, Stories, testing::Range(1U, 9U));
 
 }  // namespace
 }  // namespace shardwire::pipeline

@@ -46,7 +46,7 @@ absl::Status IntakeLoop::Turn(link::Server* server) {
   const ClockReading now = ReadClocks();
   if (reading) NoticeSilence(now);
   absl::Status status = CommitAndReply(server, now);
-  status.Update(DoChores(status.ok(), now));
+  if (!IsFatal(status)) status.Update(DoChores(status.ok(), now));
   if (IsFatal(status)) return status;
   if (delivery_ != nullptr) SW_TRY(delivery_->fatal());
   SetPaused(status, now.uptime);
@@ -100,7 +100,9 @@ absl::Status IntakeLoop::DoChores(bool committed, ClockReading now) {
   if (!committed) return absl::OkStatus();
   SW_ASSIGN(const bool saving, checkpointer_.Step(now.uptime));
   chores_left_ = trimming || saving;
-  if (chores_left_ && !paused_) return absl::OkStatus();
+  // A checkpoint makes no room while Kafka has yet to confirm even the last one's events.
+  const bool making_room = trimming || (saving && !recorder_.WaitsForKafka(Delivered()));
+  if (making_room && !paused_) return absl::OkStatus();
   SW_TRY(recorder_.CheckRoom());
   SW_ASSIGN(const bool copying, republisher_.Step());
   chores_left_ = chores_left_ || copying;

@@ -31,6 +31,9 @@ class Recorder {
 
   // Not ok where the journal is at its size and holds only what Kafka lacks.
   absl::Status CheckRoom() const;
+  bool WaitsForKafka(std::optional<Position> delivered) const {
+    return delivered && *delivered < journal_.checkpoint();
+  }
 
  private:
   store::Journal& journal_;

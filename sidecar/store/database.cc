@@ -2,9 +2,24 @@
 
 #include <sqlite3.h>
 
+#include <filesystem>
 #include <system_error>
 
 namespace shardwire::store {
+namespace {
+
+// SQLite does not pass on the cause of a failed commit, but the log's file remembers it.
+int SystemError(sqlite3* handle) {
+  int error = sqlite3_system_errno(handle);
+  sqlite3_file* log = nullptr;
+  if (error == 0) sqlite3_file_control(handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+  if (log != nullptr && log->pMethods != nullptr) {
+    log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &error);
+  }
+  return error;
+}
+
+}  // namespace
 
 std::int64_t Row::Integer(int column) const { return sqlite3_column_int64(statement_, column); }
 
@@ -44,7 +59,9 @@ absl::Status Database::Transaction(absl::FunctionRef<absl::Status()> body) {
 bool Database::HasMoved() const {
   int moved = 0;
   sqlite3_file_control(handle_, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-  return moved != 0;
+  // Commits go to the write-ahead log, so its loss counts too.
+  std::error_code error;
+  return moved != 0 || (!std::filesystem::exists(path_ + "-wal", error) && !error);
 }
 
 absl::Status Database::Damaged(std::string_view how) const {
@@ -87,7 +104,8 @@ absl::Status Database::Check(int result) const {
   if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) {
     return Damaged(why);
   }
-  const int system_error = sqlite3_system_errno(handle_);
+  const int system_error =
+      result == SQLITE_IOERR ? SystemError(handle_) : sqlite3_system_errno(handle_);
   if (system_error != 0 && (result == SQLITE_IOERR || result == SQLITE_CANTOPEN)) {
     why += Cat(" (", std::generic_category().message(system_error), ")");
   }

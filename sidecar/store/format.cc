@@ -92,6 +92,8 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& data
     return Failure(data_dir, " holds no journal; name the sidecar's folder with --data-dir");
   }
   SW_ASSIGN(auto database, Database::Open(JournalPath(data_dir), Database::Access::kRead));
+  // Without this SQLite reads nothing at all from a file that has been cut short.
+  SW_TRY(database->Script("PRAGMA writable_schema = ON"));
   SW_TRY(CheckFormat(*database));
   SW_TRY(database->Script("PRAGMA cache_size = -512"));
   return database;

@@ -22,6 +22,10 @@ absl::Status Vanished(const std::string& data_dir) {
 absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_dir, Epoch epoch) {
   SW_ASSIGN(auto lock, FolderLock::Take(data_dir));
   std::unique_ptr<Journal> journal(new Journal(data_dir, std::move(lock), epoch));
+  // A commit whose sync failed in an earlier run may be in the system's cache and not on the disk,
+  // and no later sync of the log would write it. Emptying the log writes it again.
+  SW_TRY(journal->Connect());
+  journal->Scrub();
   SW_TRY(journal->Transact([&]() -> absl::Status {
     Database& database = *journal->database_;
     const auto stored = static_cast<std::int64_t>(epoch);
@@ -65,7 +69,10 @@ absl::Status Journal::Transact(absl::FunctionRef<absl::Status()> body) {
   const Totals before = totals_;
   absl::Status status = database_->Transaction(body);
   // Writes to a file that has been deleted succeed, and are lost.
-  if (database_->HasMoved()) status = Vanished(data_dir_);
+  if (database_->HasMoved()) {
+    Scrub();  // Where only the log was deleted, this saves what it held.
+    status = Vanished(data_dir_);
+  }
   if (!status.ok()) {
     totals_ = before;
     database_.reset();

@@ -108,6 +108,8 @@ absl::Status Reader::CheckStructure() {
   std::string verdict;
   SW_TRY(database_->Query("PRAGMA integrity_check(1)",
                           [&](const Row& row) { verdict = row.Bytes(0); }));
+  // No event leads to these tables, but a sidecar cannot start without them.
+  SW_TRY(database_->Run("SELECT shard, boot_id, seq, first, epoch FROM marks, epochs LIMIT 1"));
   return verdict == "ok" ? absl::OkStatus() : database_->Damaged(verdict);
 }
 

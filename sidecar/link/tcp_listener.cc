@@ -1,6 +1,7 @@
 #include "link/tcp_listener.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/limits.h"
 #include "base/status.h"
@@ -23,11 +24,15 @@ Address ToAddress(const tcp::endpoint& endpoint) {
   return {endpoint.address().to_string(), endpoint.port()};
 }
 
-// Any web page can make a browser send these to a local port, with a body of the page's choosing.
-bool IsHttpRequest(std::string_view first_line) {
-  return first_line.starts_with("POST /") || first_line.starts_with("GET /") ||
-         first_line.starts_with("HEAD /") || first_line.starts_with("OPTIONS /") ||
-         first_line.starts_with("PUT /");
+// Any web page can make a browser send HTTP or TLS to a local port, with bytes of the page's
+// choosing. The opening is judged rather than the first line, which the page can make any length.
+constexpr std::size_t kOpeningBytes = 9;
+
+bool IsWebRequest(std::string_view opening) {
+  constexpr std::array<std::string_view, 6> kOpenings = {"POST /",    "GET /", "HEAD /",
+                                                         "OPTIONS /", "PUT /", "\x16\x03"};
+  return std::any_of(kOpenings.begin(), kOpenings.end(),
+                     [opening](std::string_view known) { return opening.starts_with(known); });
 }
 
 }  // namespace
@@ -40,6 +45,7 @@ struct TcpListener::Connection {
   asio::steady_timer linger;
   Peer peer;
   Framer framer;
+  std::string opening;
   std::string unsent;
   bool has_sent_line = false;
   bool input_ended = false;  // The receiver has been told.
@@ -123,14 +129,16 @@ void TcpListener::Read(const Handle& connection) {
 }
 
 void TcpListener::Feed(const Handle& connection, std::string_view bytes) {
-  bool is_http = false;
+  connection->opening.append(bytes.substr(0, kOpeningBytes - connection->opening.size()));
+  if (IsWebRequest(connection->opening)) {
+    return Drop(connection, "it sent an HTTP request or began TLS, and this is the shards' port");
+  }
   held_bytes_ -= connection->framer.held_bytes();
   connection->framer.Feed(bytes, [&](const Line& line) {
-    if (!std::exchange(connection->has_sent_line, true)) is_http = IsHttpRequest(line.text);
-    if (!is_http) receiver_.OnLine(connection->peer, line);
+    connection->has_sent_line = true;
+    receiver_.OnLine(connection->peer, line);
   });
   held_bytes_ += connection->framer.held_bytes();
-  if (is_http) return Drop(connection, "it sent an HTTP request, and this is the shards' port");
   if (held_bytes_ <= kMaxHeldBytes) return;
   const auto holds_less = [](const auto& a, const auto& b) {
     return a.second->framer.held_bytes() < b.second->framer.held_bytes();

@@ -4,6 +4,7 @@ import uuid
 import pytest
 
 from harness import Broker, Sidecar
+from harness.browser import chromium
 
 
 @pytest.fixture
@@ -67,3 +68,16 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab that shares nothing with other tests."""
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -19,3 +19,8 @@ foreach(source ${sources})
   endif()
   target_sources(${folder}_test PRIVATE ${source})
 endforeach()
+
+# The fault tests bring their own shard, disk and clock (pipeline/fake_clock.cc).
+target_link_libraries(pipeline_test PRIVATE sw_simulate SQLite::SQLite3)
+target_link_options(pipeline_test PRIVATE
+  LINKER:--wrap=_ZN9shardwire3NowEv,--wrap=_ZN9shardwire6UptimeEv,--wrap=nanosleep)

@@ -1,0 +1,189 @@
+// The real sidecar between a fake emitter, disk and broker, on one thread. A seed decides all.
+// Every step checks the invariants of docs/walkthrough.md, and throws where one is broken.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "pipeline/fake_broker.h"
+#include "pipeline/fake_link.h"
+#include "pipeline/intake_loop.h"
+#include "simulate/world.h"
+#include "support/faulty_disk.h"
+#include "support/scratch_folder.h"
+
+namespace shardwire::pipeline {
+
+template <typename... Pieces>
+void Require(bool holds, const Pieces&... otherwise) {
+  if (!holds) throw std::runtime_error(Cat(otherwise...));
+}
+
+class Rig {
+ public:
+  // What a power loss does with the writes that were not synced.
+  enum class Unsynced { kLost, kPartlyKept };
+
+  static constexpr Instant kWorldStart = FromUnixMillis(1'788'220'800'000);
+
+  Rig(std::uint64_t seed, std::uint64_t journal_size)
+      : dice(seed), world_({.seed = seed, .houses = 5, .vendors = 5, .start = kWorldStart}) {
+    log::SetLevel(log::Level::kError);
+    settings_.data_dir = folder_.path();
+    settings_.journal.max_size = journal_size;
+  }
+  ~Rig() {
+    Stop();
+    log::SetLevel(log::Level::kInfo);
+  }
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+
+  // Far ahead of the world, so that no frame comes from the future.
+  FakeClock clock{kWorldStart + std::chrono::days(3650)};
+  simulate::Dice dice;
+  FaultyDisk disk;
+  FakeLink link{clock, dice, [this] { return disk.powered(); }};
+  FakeBroker broker;
+
+  std::string pause_reason() const { return loop_->pause_reason().Get(); }
+  Position trimmed() const { return core_->journal->trimmed(); }
+
+  void Play() {
+    world_.AdvanceTo(world_.now() + std::chrono::minutes(dice.Between(1, 90)), link.frames);
+    if (dice.OneIn(6)) world_.Sweep(link.frames);
+    world_.Heartbeat(link.frames);
+  }
+
+  // As after kill -9: the sidecar says no goodbye, and the system keeps its cache.
+  void Restart() {
+    disk.WithoutWrites([this] { Stop(); });
+    absl::StatusOr<std::unique_ptr<Core>> core = Core::Open(settings_);
+    if (!disk.powered()) return;
+    Require(core.ok(), "the sidecar does not start: ", core.status().message());
+    core_ = *std::move(core);
+    const store::Journal& journal = *core_->journal;
+    core_->delivery = std::make_unique<Delivery>(
+        kafka::Options{}, store::Reader::Open(folder_.path()).value(),
+        std::max(journal.delivered(), journal.trimmed()), journal.last(),
+        [this](const auto&...) { return std::make_unique<FakeProducer>(broker, dice); });
+    loop_ = std::make_unique<IntakeLoop>(*core_, "");
+    link.Attach(loop_->receiver());
+    ReadJournalAfter(journal.trimmed());
+    Require(journal.last().position == std::ssize(history_), "the journal ends at event ",
+            journal.last().position, ", but had ", history_.size(), "; seq ", link.promised,
+            " was acked");
+    CheckInvariants();
+  }
+
+  void PowerCycle(Unsynced unsynced) {
+    disk.LosePowerAfter(0);
+    Stop();
+    disk.RestorePower([&] { return unsynced == Unsynced::kPartlyKept && !dice.OneIn(3); });
+    disk.Set(FaultyDisk::Fault::kNone);
+    Restart();
+  }
+
+  void Step() {
+    if (!disk.powered()) return;
+    const bool was_paused = !pause_reason().empty();
+    const std::int64_t polls = link.polls;
+    const absl::Status status = loop_->Turn(&link);
+    if (!disk.powered()) return;
+    Require(status.ok(), "the sidecar stopped: ", status.message());
+    Require(was_paused == (link.polls == polls), "intake must read unless it is paused");
+    Require(pause_reason().empty() || disk.fault() != FaultyDisk::Fault::kNone ||
+                core_->journal->bytes() > settings_.journal.max_size,
+            "intake is paused with a sound disk and room in the journal: ", pause_reason());
+    const absl::Status sent = core_->delivery->Step();
+    Require(!absl::IsDataLoss(sent) && !absl::IsAborted(sent) && !absl::IsOutOfRange(sent),
+            "delivery stopped: ", sent.message());
+    ReadJournalAfter(std::ssize(history_));
+    CheckInvariants();
+  }
+
+  // Ends every fault. Then, with no restart, all frames must be acked and reach the broker.
+  void HealAndConverge() {
+    disk.Set(FaultyDisk::Fault::kNone);
+    link.loses_acks = link.resends_too_much = broker.down = broker.loses_confirmations = false;
+    world_.Heartbeat(link.frames);  // Its ack covers those that were lost.
+    for (int steps = 0; link.acked < std::ssize(link.frames) || !pause_reason().empty() ||
+                        core_->journal->delivered() < std::ssize(history_);
+         ++steps) {
+      Require(steps < 5000, "no convergence: ", link.acked, " of ", link.frames.size(),
+              " frames acked, ", core_->journal->delivered(), " of ", history_.size(),
+              " events delivered. ", pause_reason());
+      Step();
+    }
+    Require(broker.events.size() == history_.size(), "the broker has events of its own");
+    for (const auto& [position, event] : broker.events) {
+      Require(event == history_.at(position - 1), "event ", position, " differs at the broker");
+    }
+    Require(core_->reader.CheckStructure().ok(), "SQLite finds the journal damaged");
+  }
+
+ private:
+  void Stop() {
+    loop_.reset();
+    core_.reset();
+  }
+
+  void ReadJournalAfter(Position position) {
+    const absl::Status status = core_->reader.Scan(position, [this](const Record& record) {
+      if (record.position > std::ssize(history_)) Remember(record);
+      Require(record.event == history_.at(record.position - 1), "event ", record.position,
+              " has changed");
+      return true;
+    });
+    Require(status.ok(), "the journal cannot be read: ", status.message());
+  }
+
+  void Remember(const Record& record) {
+    history_.emplace_back(record.event);
+    fold_.Apply(facts_.Read(record));
+    const simdjson::dom::element event = parser_.parse(history_.back());
+    const std::string_view type = event["type"];
+    // Until its hello is whole a link is plain, and a plain link's cut line is a rejection.
+    if (type == "frame.rejected" && record.shard() == settings_.link.shard) return;
+    Require(type != "server.gap" && type != "frame.rejected", "unexpected: ", record.event);
+    Require(ids_.emplace(std::string_view(event["id"])).second, "an id again: ", record.event);
+    if (record.origin == Origin::kSidecar || type == "server.hello") return;
+    std::string frame = simulate::Numbered(link.frames.at(stored_frames_), stored_frames_ + 1);
+    frame.pop_back();  // `derived` may follow.
+    Require(record.event.find(frame) != std::string::npos, "expected ", frame, " but stored ",
+            record.event);
+    ++stored_frames_;
+  }
+
+  void CheckInvariants() {
+    Require(link.promised <= stored_frames_, "seq ", link.promised,
+            " was acked, but the journal ends at seq ", stored_frames_);
+    const Position passed =
+        std::max({core_->delivery->delivered(), core_->journal->delivered(), trimmed()});
+    Require(passed <= broker.whole_through, "the cursor or retention is at ", passed,
+            ", but the broker lacks event ", broker.whole_through + 1);
+    Require(broker.changed_repeats == 0, "an event changed between two deliveries");
+    Require(core_->journal->bytes() <= settings_.journal.max_size + 128 * kKiB,
+            "the journal is more than a commit past its size");
+    // While paused, the state is ahead by the commit that waits.
+    Require(!pause_reason().empty() || core_->state.held().positions() == fold_.held().positions(),
+            "the state is not the fold of the journal");
+  }
+
+  ScratchFolder folder_;
+  config::Settings settings_ = config::LoadSettings("", {}).value();
+  simulate::World world_;
+  std::unique_ptr<Core> core_;
+  std::unique_ptr<IntakeLoop> loop_;
+
+  std::vector<std::string> history_;  // Every event that a reader could ever see.
+  std::set<std::string> ids_;
+  std::int64_t stored_frames_ = 0;
+  rules::State fold_{settings_.alerts};
+  rules::FactReader facts_;
+  simdjson::dom::parser parser_;
+};
+
+}  // namespace shardwire::pipeline

@@ -34,9 +34,10 @@ class AsioServer final : public Server {
     if (!(zmq_ && zmq_->Drain())) io_.run_one_for(at_most);
     // Bounded, so that input which makes no events cannot hold back the others' acks.
     constexpr int kMaxReads = 64;
+    const Millis until = Uptime() + Millis(50);
     for (int reads = 0; reads < kMaxReads; ++reads) {
       // TCP always gets one turn, however busy ZeroMQ is.
-      if (io_.poll_one() == 0 || !receiver_.HasRoom()) break;
+      if (io_.poll_one() == 0 || !receiver_.HasRoom() || Uptime() > until) break;
     }
   }
 

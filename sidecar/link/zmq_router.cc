@@ -1,5 +1,6 @@
 #include "link/zmq_router.h"
 
+#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -13,7 +14,8 @@ namespace {
 // libzmq holds each message whole, so these two bound a peer's memory.
 constexpr std::int64_t kMaxMessageBytes = kMaxLineBytes;
 constexpr int kQueuedMessages = 6;
-constexpr int kMessagesPerDrain = 4096;
+// Large messages that make small events would otherwise hold back the other peers' acks.
+constexpr std::chrono::milliseconds kLongestDrain(20);
 constexpr const char* kMonitorEndpoint = "inproc://monitor";
 
 }  // namespace
@@ -60,9 +62,11 @@ std::string ZmqRouter::endpoint() const { return router_.get(zmq::sockopt::last_
 bool ZmqRouter::Drain() {
   try {
     ReadMonitor();
-    for (int count = 0; count < kMessagesPerDrain && receiver_.HasRoom(); ++count) {
+    const auto until = std::chrono::steady_clock::now() + kLongestDrain;
+    for (int count = 0; receiver_.HasRoom(); ++count) {
       // Only now is it certain that those who left have nothing more in the queue.
       if (!ReceiveOne()) return EndDeparted() || count > 0;
+      if (std::chrono::steady_clock::now() > until) break;
     }
   } catch (const zmq::error_t& error) {
     SW_ASSERT(error.num() == EINTR);

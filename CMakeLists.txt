@@ -26,3 +26,10 @@ include(cmake/folders.cmake)
 
 add_subdirectory(sidecar)
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
+
+add_library(tsan_support OBJECT EXCLUDE_FROM_ALL tests/tsan/c11_threads.cc)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  target_sources(shardwire PRIVATE $<TARGET_OBJECTS:tsan_support>)
+  set_target_properties(shardwire PROPERTIES ENABLE_EXPORTS ON)
+endif()

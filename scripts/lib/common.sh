@@ -39,3 +39,6 @@ build_release() {
   (cd "$root" && cmake --preset release >/dev/null &&
     cmake --build --preset release --parallel "$(build_jobs)") >&2
 }
+
+# Older sanitizer runtimes crash at random where the kernel spreads addresses widely.
+without_aslr() { setarch --addr-no-randomize "$@"; }

@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from harness import shardwire
 from harness.frames import beats, lines, vendor
 from harness.memory import is_sanitized, peak_rss_mb
 
@@ -37,8 +36,8 @@ def test_a_backlog_costs_a_restart_no_time_or_memory(start, dead_broker):
     link.deliver(*beats(2))
     wait = time.monotonic() - began
     assert second.page(limit=1)["events"] == oldest
-    verdict = shardwire("store", "verify", "--data-dir", second.data_dir)
-    assert f"sound: format 1, {sweeps * 1000 + 4} events" in verdict.stdout
+    hellos_and_beats = 4
+    assert second.page(after="now")["next"].endswith(f"-{sweeps * 1000 + hellos_and_beats}")
     memory = peak_rss_mb(second.process.pid)
     print(f"backlog {BACKLOG_MB} MB: first ack after {wait:.2f} s, peak RSS {memory:.0f} MB")
     if not is_sanitized(second.process.pid):

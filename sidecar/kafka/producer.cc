@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/status.h"
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::size_t kMaxUnconfirmedBytes = 8 * kMiB;
 constexpr int kCheckTimeoutMs = 2000;
+constexpr int kLastReportsMs = 500;
 constexpr std::string_view kContentType = "application/cloudevents+json; charset=UTF-8";
 
 absl::Status Undelivered(std::string_view topic, rd_kafka_resp_err_t error) {
@@ -47,10 +49,10 @@ class RdProducer final : public Producer {
     rd_kafka_conf_set_error_cb(conf.get(), OnError);
     rd_kafka_conf_set_log_cb(conf.get(), OnLog);
     std::array<char, 512> why{};
-    client_.reset(rd_kafka_new(RD_KAFKA_PRODUCER, conf.get(), why.data(), why.size()));
+    client_ = Client(rd_kafka_new(RD_KAFKA_PRODUCER, conf.get(), why.data(), why.size()));
     if (!client_) return Invalid("kafka.properties: ", why.data());
     static_cast<void>(conf.release());  // The client owns it now.
-    transactions_.emplace(client_.get(), options_);
+    transactions_.emplace(client_, options_);
     const std::uint64_t notice = 1;
     const Queue reports(rd_kafka_queue_get_main(client_.get()));
     rd_kafka_queue_io_event_enable(reports.get(), wakeup.descriptor(), &notice, sizeof notice);
@@ -117,6 +119,8 @@ class RdProducer final : public Producer {
 
   absl::Status Poll() override {
     rd_kafka_poll(client_.get(), 0);
+    // A fatal error comes just ahead of the reports that tell which events caused it.
+    if (!failure_.ok() && !failure_names_topic_) rd_kafka_flush(client_.get(), kLastReportsMs);
     for (; !unconfirmed_.empty() && unconfirmed_.front().messages == 0; unconfirmed_.pop_front()) {
       unconfirmed_bytes_ -= unconfirmed_.front().bytes;
       ++confirmed_;
@@ -198,7 +202,9 @@ class RdProducer final : public Producer {
   // What matters comes through OnError as well, and is logged once by the caller.
   static void OnLog(const rd_kafka_t* /*client*/, int /*level*/, const char* facility,
                     const char* text) {
-    const bool about_settings = std::string_view(facility) == "CONFWARN";
+    // The gapless guarantee is our choice, and every new producer would call it experimental.
+    const bool about_settings = std::string_view(facility) == "CONFWARN" &&
+                                !absl::StrContains(text, "enable.gapless.guarantee");
     log::Write(about_settings ? log::Level::kWarning : log::Level::kDebug,
                Cat("librdkafka: ", text));
   }
@@ -214,7 +220,7 @@ class RdProducer final : public Producer {
   std::optional<std::string> own_refusal_;
   std::string last_error_;
   bool lost_connection_ = false;
-  Client client_;
+  std::shared_ptr<rd_kafka_t> client_;
   std::optional<Transactions> transactions_;
   absl::flat_hash_map<std::string, TopicHandle> topics_;
 };

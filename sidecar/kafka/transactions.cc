@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <thread>
 
 #include "base/status.h"
 #include "kafka/conf.h"
@@ -43,15 +44,31 @@ Partitions BookmarkSlot(const Options& options) {
   return list;
 }
 
+absl::Status Store(rd_kafka_t* client, const Options& options, const Bookmark& bookmark) {
+  const std::string text = Cat(bookmark.cursor.ToString(), " ", Cursor{bookmark.writer}.ToString());
+  const Partitions list = BookmarkSlot(options);
+  rd_kafka_topic_partition_t& slot = list->elems[0];
+  // Kafka's tools would take a position for a real offset. The list frees the text.
+  slot.offset = 0;
+  slot.metadata = strdup(text.c_str());
+  slot.metadata_size = text.size();
+  const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> group(
+      rd_kafka_consumer_group_metadata_new(options.transactional_id.c_str()));
+  return Check(rd_kafka_send_offsets_to_transaction(client, list.get(), group.get(), kTimeoutMs),
+               "store the cursor in Kafka", options);
+}
+
 }  // namespace
 
 // Left open, a transaction would hold up read_committed consumers until it timed out.
 Transactions::~Transactions() {
-  if (phase_ == Phase::kOpen) Error(rd_kafka_abort_transaction(client_, kTimeoutMs / 2)).reset();
+  if (phase_ == Phase::kOpen)
+    Error(rd_kafka_abort_transaction(client_.get(), kTimeoutMs / 2)).reset();
 }
 
 absl::Status Transactions::Init() {
-  return Check(rd_kafka_init_transactions(client_, kTimeoutMs), "start transactions", options_);
+  return Check(rd_kafka_init_transactions(client_.get(), kTimeoutMs), "start transactions",
+               options_);
 }
 
 absl::StatusOr<std::optional<Bookmark>> Transactions::ReadBookmark() {
@@ -66,6 +83,12 @@ absl::StatusOr<std::optional<Bookmark>> Transactions::ReadBookmark() {
   rd_kafka_resp_err_t error = rd_kafka_committed(consumer.get(), list.get(), kTimeoutMs);
   const rd_kafka_topic_partition_t& slot = list->elems[0];
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) error = slot.err;
+  if (error == RD_KAFKA_RESP_ERR__TIMED_OUT) {
+    // A denial of the group is told only to the consumer's poll.
+    const Owned<rd_kafka_message_t, rd_kafka_message_destroy> notice(
+        rd_kafka_consumer_poll(consumer.get(), 0));
+    if (notice && notice->err != RD_KAFKA_RESP_ERR_NO_ERROR) error = notice->err;
+  }
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return absl::DeadlineExceededError(Cat(
         "cannot read the cursor in Kafka: ", rd_kafka_err2str(error), CureFor(error, options_)));
@@ -78,28 +101,30 @@ absl::StatusOr<std::optional<Bookmark>> Transactions::ReadBookmark() {
 }
 
 absl::Status Transactions::Begin() {
-  SW_TRY(Check(rd_kafka_begin_transaction(client_), "begin a transaction", options_));
+  SW_TRY(Check(rd_kafka_begin_transaction(client_.get()), "begin a transaction", options_));
   phase_ = Phase::kOpen;
   return absl::OkStatus();
 }
 
 absl::Status Transactions::Commit(const Bookmark& bookmark) {
   if (phase_ == Phase::kOpen) {
-    const std::string text =
-        Cat(bookmark.cursor.ToString(), " ", Cursor{bookmark.writer}.ToString());
-    const Partitions list = BookmarkSlot(options_);
-    rd_kafka_topic_partition_t& slot = list->elems[0];
-    // Kafka's tools would take a position for a real offset. The list frees the text.
-    slot.offset = 0;
-    slot.metadata = strdup(text.c_str());
-    slot.metadata_size = text.size();
-    const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> group(
-        rd_kafka_consumer_group_metadata_new(options_.transactional_id.c_str()));
-    SW_TRY(Check(rd_kafka_send_offsets_to_transaction(client_, list.get(), group.get(), kTimeoutMs),
-                 "store the cursor in Kafka", options_));
+    // librdkafka overruns this call's timeout where the broker is gone, so it gets a thread that
+    // can be left behind, with its own hold on the client.
+    if (!storing_.valid()) {
+      std::packaged_task<absl::Status()> task([client = client_, options = options_, bookmark] {
+        return Store(client.get(), options, bookmark);
+      });
+      storing_ = task.get_future();
+      std::thread(std::move(task)).detach();
+    }
+    if (storing_.wait_for(std::chrono::milliseconds(kTimeoutMs)) != std::future_status::ready) {
+      return absl::DeadlineExceededError("cannot store the cursor in Kafka: no answer yet");
+    }
+    SW_TRY(storing_.get());
     phase_ = Phase::kCommitting;
   }
-  SW_TRY(Check(rd_kafka_commit_transaction(client_, kTimeoutMs), "commit a transaction", options_));
+  SW_TRY(Check(rd_kafka_commit_transaction(client_.get(), kTimeoutMs), "commit a transaction",
+               options_));
   phase_ = Phase::kIdle;
   return absl::OkStatus();
 }

@@ -2,6 +2,8 @@
 // the offset of a consumer group that is named like the transactional id.
 #pragma once
 
+#include <future>
+#include <memory>
 #include <optional>
 
 #include "absl/status/statusor.h"
@@ -21,7 +23,8 @@ struct Bookmark {
 // any other failure the producer is thrown away.
 class Transactions {
  public:
-  Transactions(rd_kafka_s* client, const Options& options) : client_(client), options_(options) {}
+  Transactions(std::shared_ptr<rd_kafka_s> client, const Options& options)
+      : client_(std::move(client)), options_(options) {}
   ~Transactions();
   Transactions(const Transactions&) = delete;
   Transactions& operator=(const Transactions&) = delete;
@@ -35,9 +38,10 @@ class Transactions {
  private:
   enum class Phase { kIdle, kOpen, kCommitting };
 
-  rd_kafka_s* client_;
+  std::shared_ptr<rd_kafka_s> client_;
   const Options& options_;
   Phase phase_ = Phase::kIdle;
+  std::future<absl::Status> storing_;
 };
 
 }  // namespace shardwire::kafka

@@ -11,17 +11,16 @@ void Refusals::Add(Position position, std::string reason) {
 }
 
 bool Refusals::MayPass(const Record& record) {
+  // A new producer may come upon an earlier refusal while a later one still waits to be stored.
+  if (waiting_.With([](const auto& waiting) { return waiting.has_value(); })) return false;
   Reason& reason = reasons_.at(record.position);
-  if (!std::exchange(reason.reported, true)) {
-    Count(Counter::kEventsRefused);
-    throttle_.Warning("Kafka: ", reason.text,
-                      "; the event stays in the journal, and the rest go on");
-    // A rejection of a rejection could be refused as well, without end.
-    if (record.topic == kFrameRejected.topic) return true;
-    waiting_.Exchange(
-        Waiting{record.position, Cat(record.shard()), Cat(record.event), reason.text});
-  }
-  return !waiting_.With([](const auto& waiting) { return waiting.has_value(); });
+  if (std::exchange(reason.reported, true)) return true;
+  Count(Counter::kEventsRefused);
+  throttle_.Warning("Kafka: ", reason.text, "; the event stays in the journal, and the rest go on");
+  // A rejection of a rejection could be refused as well, without end.
+  if (record.topic == kFrameRejected.topic) return true;
+  waiting_.Exchange(Waiting{record.position, Cat(record.shard()), Cat(record.event), reason.text});
+  return false;
 }
 
 void Refusals::ForgetThrough(Position delivered) {

@@ -1,12 +1,28 @@
 """A real Kafka node, read by clients that share no code with the sidecar's own."""
 
 import json
+import os
+import re
+import shutil
+import signal
 import subprocess
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from kafka.admin import ConfigResource, ConfigResourceType, KafkaAdminClient, NewTopic
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ACLResourcePatternType,
+    ConfigResource,
+    ConfigResourceType,
+    KafkaAdminClient,
+    NewTopic,
+    ResourcePattern,
+    ResourceType,
+)
 
 from harness.frames import Json
 from harness.program import ROOT
@@ -32,9 +48,9 @@ class Record:
 class Broker:
     """Starts at once on a free port, and keeps that port when it is started again."""
 
-    def __init__(self, folder: Path, *properties: str) -> None:
+    def __init__(self, folder: Path, *properties: str, flags: Sequence[str] = ()) -> None:
         self._folder = folder
-        self._properties = [word for pair in properties for word in ("--set", pair)]
+        self._flags = [*flags, *(word for pair in properties for word in ("--set", pair))]
         self.address = "127.0.0.1:0"
         self.start()
 
@@ -44,10 +60,47 @@ class Broker:
 
     def start(self) -> None:
         port = self.address.rsplit(":", 1)[1]
-        self.address = self._script("start", "--port", port, *self._properties)
+        self.address = self._script("start", "--port", port, *self._flags)
 
     def stop(self) -> None:
         self._script("stop")
+
+    def _signal(self, number: int) -> None:
+        os.kill(int((self._folder / "pid").read_text()), number)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self.stop()
+
+    def wipe(self) -> None:
+        """Makes a stopped node come back as a new, empty cluster."""
+        shutil.rmtree(self._folder / "records")
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Connections stay open, and nothing is answered."""
+        self._signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(signal.SIGCONT)
+
+    def listener(self, kind: str) -> str:
+        """The address of one that `--listener` added."""
+        properties = (self._folder / "server.properties").read_text()
+        found: list[str] = re.findall(rf",{kind}://([\d.:]+)", properties)
+        return found[0]
+
+    def grant(self, user: str, kind: str, prefix: str, *operations: str) -> None:
+        """Allows operations on each TOPIC, GROUP or TRANSACTIONAL_ID whose name starts so."""
+        names = ResourcePattern(ResourceType[kind], prefix, ACLResourcePatternType.PREFIXED)
+        rules = [
+            ACL(f"User:{user}", "*", ACLOperation[operation], ACLPermissionType.ALLOW, names)
+            for operation in operations
+        ]
+        with closing(KafkaAdminClient(bootstrap_servers=self.address)) as admin:
+            if failed := admin.create_acls(rules)["failed"]:
+                raise AssertionError(f"the broker refused {failed}")
 
     def _kcat(self, *arguments: str) -> bytes:
         command = ["kcat", "-q", "-J", "-b", self.address, *arguments]
@@ -59,10 +112,11 @@ class Broker:
         return {topic["topic"]: len(topic["partitions"]) for topic in listing["topics"]}
 
     def records(self, topic: str) -> list[Record]:
-        """All that the topic holds, in order within each partition."""
+        """All that a read_committed consumer gets, in order within each partition."""
         if not self.topics().get(topic):
             return []
-        output = self._kcat("-C", "-e", "-t", topic, "-X", "fetch.wait.max.ms=10")
+        settings = ["-X", "fetch.wait.max.ms=10", "-X", "isolation.level=read_committed"]
+        output = self._kcat("-C", "-e", "-t", topic, *settings)
         return [
             Record(
                 partition=row["partition"],

@@ -1,4 +1,4 @@
-# Includes point one way: cli -> pipeline -> stages -> event -> base.
+# Includes point one way: cli -> conform -> pipeline -> stages -> event -> base.
 shardwire_folder(base
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
          absl::flat_hash_set absl::btree absl::function_ref Threads::Threads
@@ -18,8 +18,10 @@ shardwire_folder(simulate PUBLIC sw_event)
 
 shardwire_folder(pipeline PUBLIC sw_config sw_link sw_schema sw_rules sw_store sw_kafka sw_http)
 
+shardwire_folder(conform PUBLIC sw_pipeline)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
 add_executable(shardwire ${commands})
-target_link_libraries(shardwire PRIVATE sw_pipeline sw_simulate)
+target_link_libraries(shardwire PRIVATE sw_conform sw_pipeline sw_simulate)
 set_source_files_properties(cli/main.cc PROPERTIES COMPILE_DEFINITIONS
                             SHARDWIRE_VERSION="${PROJECT_VERSION}")

@@ -1,14 +1,21 @@
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 
+#include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "cli/check_report.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/settings_flags.h"
-#include "event/rejection.h"
-#include "link/frame_file.h"
-#include "pipeline/file_intake.h"
+#include "cli/stop_signal.h"
+#include "config/toml_file.h"
+#include "conform/event_checker.h"
+#include "conform/files.h"
+#include "conform/live.h"
+#include "conform/report.h"
 
 namespace shardwire::cli {
 namespace {
@@ -16,52 +23,115 @@ namespace {
 struct CheckFlags {
   std::vector<std::string> files;
   bool strict = false;
+  bool events = false;
   std::string format = "text";
   std::string schema;
+  std::vector<std::string> required;
+  std::vector<std::string> allowed;
+  std::string listen;
+  std::string length;
+  std::string record;
   SettingsFlags settings;
 };
 
-absl::Status CheckFrames(const CheckFlags& flags, CheckReport& report) {
+// --require takes any number of words, so it takes the files that follow it too.
+void GiveBackFiles(CheckFlags& flags) {
+  if (flags.required.empty() || !flags.files.empty() || !flags.listen.empty()) return;
+  const auto first_file =
+      std::find_if(flags.required.begin() + 1, flags.required.end(), [](const std::string& word) {
+        std::error_code error;
+        return word == "-" || word.find('/') != std::string::npos ||
+               std::filesystem::exists(word, error);
+      });
+  flags.files.assign(first_file, flags.required.end());
+  flags.required.erase(first_file, flags.required.end());
+}
+
+absl::Status CheckUsage(const CheckFlags& flags) {
+  const bool live = !flags.listen.empty();
+  if (live == !flags.files.empty())
+    return Invalid("give either files or folders to check, or --listen HOST:PORT");
+  if (!live && !(flags.length.empty() && flags.record.empty()))
+    return Invalid("--for and --record go with --listen");
+  if (static_cast<int>(live) + static_cast<int>(flags.events) +
+          static_cast<int>(!flags.schema.empty()) >
+      1) {
+    return Invalid("give at most one of --listen, --events and --schema");
+  }
+  if (!flags.schema.empty() && !flags.required.empty())
+    return Invalid("--schema knows no kinds to --require");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<conform::Policy> PolicyOf(const CheckFlags& flags) {
+  conform::Policy policy{.strict = flags.strict};
+  const std::vector<std::string_view>& codes = conform::WarningCodes();
+  for (const std::string& list : flags.allowed) {
+    for (const absl::string_view code : absl::StrSplit(list, ',')) {
+      if (std::count(codes.begin(), codes.end(), Std(code)) == 0)
+        return config::Unknown("warning for --allow", Std(code), codes);
+      policy.allowed.emplace(code);
+    }
+  }
+  for (const std::string& list : flags.required) {
+    for (const absl::string_view kind : absl::StrSplit(list, ',')) {
+      if (!IsKindName(Std(kind))) return Invalid("--require: \"", kind, "\" is not a kind");
+      policy.required_kinds.emplace_back(kind);
+    }
+  }
+  return policy;
+}
+
+absl::Status CheckEach(const CheckFlags& flags, conform::Report& report,
+                       absl::FunctionRef<absl::Status(const std::string&)> check) {
+  SW_ASSIGN(const std::vector<std::string> files, conform::ExpandFolders(flags.files));
+  for (const std::string& file : files) {
+    report.BeginInput(file);
+    SW_TRY(check(file));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Listen(const CheckFlags& flags, const pipeline::Catalog& catalog,
+                    const config::Settings& settings, conform::Report& report) {
+  conform::Listening listening{.record_path = flags.record};
+  SW_ASSIGN(listening.address, Address::Parse(flags.listen));
+  if (!flags.length.empty()) {
+    SW_ASSIGN(listening.length, ParseDuration(flags.length));
+  }
+  WatchStopSignals();
+  report.BeginInput(flags.record.empty() ? flags.listen : flags.record);
+  return conform::CheckLive(listening, catalog, settings, report, StopRequested);
+}
+
+absl::Status Run(const CheckFlags& flags, conform::Report& report) {
+  if (!flags.schema.empty()) {
+    SW_ASSIGN(std::string text, ReadTextFile(flags.schema));
+    SW_ASSIGN(const schema::Schema schema, pipeline::CompileFile({flags.schema, std::move(text)}));
+    return CheckEach(flags, report, [&](const std::string& file) {
+      return conform::CheckValues(file, schema, report);
+    });
+  }
   SW_ASSIGN(const config::Settings settings, flags.settings.Load());
   SW_ASSIGN(const auto catalog, pipeline::Catalog::Load(settings.overlay));
-  for (const std::string& file : flags.files) {
-    pipeline::FileIntake intake(catalog, settings, /*all_warnings=*/true, Now());
-    SW_TRY(intake.Read(file, [&](const pipeline::FileIntake::Step& step) {
-      report.AddFrame(file, step.line, step.result.problems);
-    }));
+  if (!flags.listen.empty()) return Listen(flags, catalog, settings, report);
+  if (flags.events) {
+    conform::EventChecker checker(catalog);
+    return CheckEach(flags, report,
+                     [&](const std::string& file) { return checker.CheckFile(file, report); });
   }
-  return absl::OkStatus();
+  return CheckEach(flags, report, [&](const std::string& file) {
+    return conform::CheckFrames(file, catalog, settings, report);
+  });
 }
 
-Problems CheckValue(const link::Line& line, const schema::Schema& schema, JsonParser& parser) {
-  if (line.too_large) return {pipeline::TooLarge()};
-  Problems problems;
-  const auto value = parser.Parse(line.text, Passwords::kAllow, problems);
-  if (value && problems.empty()) schema.Validate(*value, schema::UnknownFields::kIgnore, problems);
-  HideValuesOfSecretLine(line.text, problems);
-  return problems;
-}
-
-absl::Status CheckAgainstSchema(const CheckFlags& flags, CheckReport& report) {
-  SW_ASSIGN(const std::string text, ReadTextFile(flags.schema));
-  const auto schema = schema::Schema::Compile(text);
-  if (!schema.ok()) return Invalid(flags.schema, ": ", schema.status().message());
-  JsonParser parser;
-  for (const std::string& file : flags.files) {
-    SW_TRY(link::ReadFrameFile(file, link::TopArray::kOneValue, [&](const link::Line& line) {
-      report.AddFrame(file, line.number, CheckValue(line, *schema, parser));
-    }));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Outcome> Check(const CheckFlags& flags) {
-  CheckReport report(
-      flags.format == "json" ? CheckReport::Format::kJson : CheckReport::Format::kText, std::cout);
-  SW_TRY(flags.schema.empty() ? CheckFrames(flags, report) : CheckAgainstSchema(flags, report));
-  report.Finish();
-  const bool failed = report.errors() > 0 || (flags.strict && report.warnings() > 0);
-  return failed ? Outcome::kFindings : Outcome::kFine;
+absl::StatusOr<Outcome> Check(CheckFlags& flags) {
+  GiveBackFiles(flags);
+  SW_TRY(CheckUsage(flags));
+  SW_ASSIGN(conform::Policy policy, PolicyOf(flags));
+  conform::Report report(std::move(policy), conform::MakePrinter(flags.format, std::cout));
+  SW_TRY(Run(flags, report));
+  return report.Finish() ? Outcome::kFine : Outcome::kFindings;
 }
 
 }  // namespace
@@ -70,19 +140,26 @@ Command CheckCommand() {
   const auto flags = std::make_shared<CheckFlags>();
   Command command{
       .name = "check",
-      .summary = "Check files of frames against the protocol.",
-      .flags = {{"FILE", "",
-                 "Frames, one a line; - is standard input; a .json file holds one or an array.",
-                 &flags->files, true},
-                {"--strict", "", "Fail on warnings too.", &flags->strict},
-                {"--format",
-                 "FORMAT",
-                 "How to print the problems.",
-                 &flags->format,
-                 false,
-                 {"text", "json"}},
-                {"--schema", "FILE", "Check any JSON values against this schema alone.",
-                 &flags->schema}},
+      .summary = "Check frames, events or a live emitter against the protocol.",
+      .flags =
+          {{"FILE", "",
+            "Files or folders; - is standard input. A .json file holds one frame or an array.",
+            &flags->files},
+           {"--strict", "", "Fail on warnings too.", &flags->strict},
+           {"--allow", "CODE", "A warning that --strict lets pass. Repeatable.", &flags->allowed},
+           {"--require", "KIND...", "Fail unless each of these kinds appears.", &flags->required},
+           {"--format",
+            "FORMAT",
+            "How to print the problems.",
+            &flags->format,
+            false,
+            {"text", "json", "junit", "github"}},
+           {"--events", "", "Check published events instead of frames.", &flags->events},
+           {"--schema", "FILE", "Check any JSON values against this schema alone.", &flags->schema},
+           {"--listen", "HOST:PORT", "Check a live emitter instead of files.", &flags->listen},
+           {"--for", "DURATION", "How long to listen, such as 90s. Default: until Ctrl-C.",
+            &flags->length},
+           {"--record", "FILE", "Write what the emitter sent, less its token.", &flags->record}},
       .run = [flags] { return Check(*flags); }};
   flags->settings.AddTo(command, {"--shard", "--overlay"});
   return command;

@@ -7,13 +7,15 @@
 #include "base/built_in.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "config/toml_file.h"
+#include "config/setting_parsers.h"
 #include "event/own_kinds.h"
 
 namespace shardwire::config {
 namespace {
 
 constexpr const char* kBuiltInName = "overlay.toml";
+
+absl::StatusOr<int> ParseProtocol(std::string_view text) { return ParseInteger(text, 1, 9999); }
 
 absl::Status CheckKindName(const std::string& name) {
   if (!IsKindName(name)) return Invalid("\"", name, "\" is not 1 to 64 of A-Z a-z 0-9 . _ -");
@@ -68,10 +70,18 @@ class OverlayReader {
       overlay_.kinds[path[1]];
       return CheckKindName(path[1]);
     }
+    if (section == "protocols" && path.size() == 2)
+      return Invalid("protocol ", path[1], " needs `schemas = \"FOLDER\"`");
     if (entry.is_empty_table) return absl::OkStatus();
     if (path.size() == 1) return ApplyTopLevel(section, entry.value);
     if (section == "kinds" && path.size() == 3) return ApplyToKind(path[1], path[2], entry.value);
     if (section == "topics" && path.size() == 3) return ApplyToTopic(path[1], path[2], entry.value);
+    if (section == "protocols" && path.size() == 3) {
+      SW_ASSIGN(const int protocol, ParseProtocol(path[1]));
+      if (path[2] != "schemas") return Unknown("key", path[2], {"schemas"});
+      folders_[protocol] = entry.value;
+      return absl::OkStatus();
+    }
     if (section == "rename" && path.size() == 3 && path[1] == "kinds") {
       overlay_.renamed_kinds[path[2]] = entry.value;
       return CheckKindName(entry.value);
@@ -81,13 +91,14 @@ class OverlayReader {
       overlay_.renamed_fields[path[2]].push_back(std::move(rename));
       return absl::OkStatus();
     }
-    return Invalid("unknown key ", absl::StrJoin(path, "."), "; the tables are kinds, topics, ",
+    return Invalid("unknown key ", absl::StrJoin(path, "."),
+                   "; the tables are kinds, topics, protocols, ",
                    "rename.kinds and rename.fields, and a name with a dot needs quotes");
   }
 
   absl::Status ApplyTopLevel(const std::string& key, const std::string& value) {
     if (key == "protocol") {
-      SW_ASSIGN(overlay_.protocol, ParseInteger(value, 1, 9999));
+      SW_ASSIGN(overlay_.protocol, ParseProtocol(value));
     } else if (key == "schemas") {
       schema_folder_ = value;
     } else if (key == "inherit") {
@@ -103,7 +114,10 @@ class OverlayReader {
     SW_TRY(CheckKindName(name));
     KindSpec& kind = overlay_.kinds[name];
     if (key == "schema") {
-      kind.schema_path = value;
+      kind.schema_name = value;
+    } else if (key == "protocols") {
+      return List(kind.protocols,
+                  [](int& protocol) { return Into(protocol, ParseProtocol); })(value);
     } else if (key == "topic") {
       SW_TRY(CheckTopicName(value));
       kind.topic = value;
@@ -112,7 +126,7 @@ class OverlayReader {
     } else if (key == "tombstone") {
       SW_ASSIGN(kind.tombstone, ParseBool(value));
     } else {
-      return Unknown("key", key, {"schema", "topic", "key", "tombstone"});
+      return Unknown("key", key, {"schema", "topic", "key", "tombstone", "protocols"});
     }
     return absl::OkStatus();
   }
@@ -126,24 +140,48 @@ class OverlayReader {
   }
 
   absl::Status Complete() {
-    const auto folder = std::filesystem::path(path_).parent_path() / schema_folder_;
-    for (auto& [name, kind] : overlay_.kinds) {
-      if (kind.schema_path.empty()) return Invalid("kind \"", name, "\" has no schema");
-      if (kind.topic.empty()) return Invalid("kind \"", name, "\" has no topic");
-      kind.schema_path = (folder / kind.schema_path).string();
-      auto schema = ReadFile(kind.schema_path);
-      SW_TRY(Within(Cat("the schema of kind \"", name, "\""), schema.status()));
-      kind.schema = *std::move(schema);
-    }
+    Overlay inherited;
     if (inherit_) {
-      SW_ASSIGN(Overlay built_in, LoadOverlay(""));
-      if (overlay_.protocol == 0) overlay_.protocol = built_in.protocol;
-      overlay_.kinds.merge(built_in.kinds);
-      overlay_.topics.merge(built_in.topics);
+      SW_ASSIGN(inherited, LoadOverlay(""));
     }
+    if (overlay_.protocol == 0) overlay_.protocol = inherited.protocol;
     if (overlay_.protocol == 0) return Invalid("needs `protocol = N`, or `inherit = true`");
+    for (auto& [name, kind] : inherited.kinds) {
+      // Where this file gives its main protocol no folder of its own, the built-in schemas serve.
+      const SchemaFile built_in = kind.schemas.at(inherited.protocol);
+      kind.schemas.clear();
+      if (!folders_.contains(overlay_.protocol)) kind.schemas[overlay_.protocol] = built_in;
+    }
+    overlay_.kinds.merge(inherited.kinds);
+    overlay_.topics.merge(inherited.topics);
+    folders_.try_emplace(overlay_.protocol, schema_folder_);
+    for (const auto& [protocol, folder] : folders_) overlay_.protocols.insert(protocol);
+    for (auto& [name, kind] : overlay_.kinds) SW_TRY(CompleteKind(name, kind));
     ListTopics();
     return CheckRenamedKindsExist();
+  }
+
+  absl::Status CompleteKind(const std::string& name, KindSpec& kind) const {
+    // NotFound lets `compat` tell a kind with no schema from a file that it cannot read at all.
+    if (kind.schema_name.empty())
+      return absl::NotFoundError(Cat("kind \"", name, "\" has no schema"));
+    if (kind.topic.empty()) return Invalid("kind \"", name, "\" has no topic");
+    if (kind.protocols.empty())
+      kind.protocols.assign(overlay_.protocols.begin(), overlay_.protocols.end());
+    for (const int protocol : kind.protocols) {
+      if (!folders_.contains(protocol))
+        return Invalid("kind \"", name, "\" names protocol ", protocol, ", which is not listed");
+      if (kind.schemas.contains(protocol)) continue;
+      const std::string path =
+          std::filesystem::path(path_).parent_path() / folders_.at(protocol) / kind.schema_name;
+      auto text = ReadFile(path);
+      if (!text.ok()) {
+        return absl::NotFoundError(Cat("kind \"", name, "\" has no schema in protocol ", protocol,
+                                       ": ", text.status().message()));
+      }
+      kind.schemas[protocol] = {path, *std::move(text)};
+    }
+    return absl::OkStatus();
   }
 
   void ListTopics() {
@@ -171,6 +209,7 @@ class OverlayReader {
 
   std::string path_;
   std::string schema_folder_;
+  std::map<int, std::string> folders_;
   bool inherit_ = false;
   Overlay overlay_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,9 +11,15 @@
 
 namespace shardwire::config {
 
+struct SchemaFile {
+  std::string path;
+  std::string text;
+};
+
 struct KindSpec {
-  std::string schema_path;  // For messages.
-  std::string schema;       // Its text.
+  std::string schema_name;            // Within each protocol's folder.
+  std::vector<int> protocols;         // Empty: all of them.
+  std::map<int, SchemaFile> schemas;  // By protocol.
   std::string topic;
   std::string key;
   bool tombstone = false;
@@ -26,14 +33,15 @@ struct TopicSpec {
 inline constexpr const char* kEveryKind = "*";
 
 struct Overlay {
-  int protocol = 0;
+  int protocol = 0;         // What a plain link is taken to speak.
+  std::set<int> protocols;  // What a hello may name.
   std::map<std::string, KindSpec> kinds;
   std::map<std::string, TopicSpec> topics;  // Every one that an event can go to.
   std::map<std::string, std::string, std::less<>> renamed_kinds;
   std::map<std::string, std::vector<FieldRename>, std::less<>> renamed_fields;
 };
 
-// With an empty path, the one that is built in.
+// With an empty path, the one that is built in. absl::NotFoundError: a kind has no schema.
 absl::StatusOr<Overlay> LoadOverlay(const std::string& path);
 
 }  // namespace shardwire::config

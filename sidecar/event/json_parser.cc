@@ -133,13 +133,13 @@ class Inspector {
 }  // namespace
 
 std::optional<dom::element> JsonParser::Parse(std::string_view text, Passwords passwords,
-                                              Problems& problems) {
+                                              Problems& problems, int first_level) {
   dom::element root;
   if (const auto error = parser_.parse(text.data(), text.size()).get(root)) {
     problems.push_back(Unreadable(text, error));
     return std::nullopt;
   }
-  if (Inspector inspector(passwords); !inspector.Passes(root, 1)) {
+  if (Inspector inspector(passwords); !inspector.Passes(root, first_level)) {
     problems.push_back(inspector.TakeProblem());
   }
   return root;

@@ -17,7 +17,7 @@ class JsonParser {
   // Reports at most one error. A value that breaks a limit is still returned where it can be
   // read, since its `seq` counts. It lives until the next call.
   std::optional<simdjson::dom::element> Parse(std::string_view text, Passwords passwords,
-                                              Problems& problems);
+                                              Problems& problems, int first_level = 1);
 
  private:
   simdjson::dom::parser parser_;

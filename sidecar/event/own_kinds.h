@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace shardwire {
@@ -25,6 +26,12 @@ inline constexpr std::array kOwnKinds = {kFrameRejected,          kServerGap,
                                          OwnKind{"link.welcome"}, OwnKind{"link.ack"},
                                          OwnKind{"link.refused"}, OwnKind{"options.set"},
                                          OwnKind{"options.save"}};
+
+// Their schemas are built in, and stay at this version whatever protocol a shard speaks.
+inline constexpr int kOwnProtocol = 5;
+inline std::string SchemaPathOf(const OwnKind& kind) {
+  return "schemas/v" + std::to_string(kOwnProtocol) + "/" + std::string(kind.name) + ".json";
+}
 
 inline constexpr std::string_view kUnknownKindTopic = "other";
 

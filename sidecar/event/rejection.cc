@@ -32,7 +32,7 @@ void AppendRejection(EventLog& log, const Rejection& rejection) {
   const Envelope envelope{.type = kFrameRejected.name,
                           .route = {.topic = kFrameRejected.topic, .shard = rejection.shard},
                           .time = rejection.time,
-                          .protocol = rejection.protocol};
+                          .protocol = kOwnProtocol};
   log.Append(envelope, [&rejection](JsonWriter& json) {
     json.BeginObject()
         .Field("kind", kFrameRejected.name)

@@ -18,7 +18,6 @@ void HideValuesOfSecretLine(std::string_view line, Problems& problems);
 struct Rejection {
   std::string_view shard;
   Instant time;
-  int protocol = 0;
   Problem problem;
   std::string_view line;
   // What could be read of the frame.

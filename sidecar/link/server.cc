@@ -6,6 +6,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 
+#include "base/secret.h"
 #include "base/status.h"
 #include "link/tcp_listener.h"
 #include "link/zmq_router.h"
@@ -71,6 +72,16 @@ class AsioServer final : public Server {
   std::vector<std::unique_ptr<Signal>> zmq_signals_;
 };
 
+bool IsLocalEndpoint(std::string_view zmq_endpoint) {
+  constexpr std::string_view kTcp = "tcp://";
+  if (zmq_endpoint.starts_with("ipc://")) return true;
+  if (!zmq_endpoint.starts_with(kTcp)) return false;
+  const std::string_view host = zmq_endpoint.substr(0, zmq_endpoint.rfind(':'));
+  if (host.size() < kTcp.size()) return false;
+  const auto address = Address::Parse(Cat(host.substr(kTcp.size()), ":0"));
+  return address.ok() && (address->IsLoopback() || address->host == "lo");
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Listen(const Address& tcp,
@@ -81,14 +92,13 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(const Address& tcp,
   return server;
 }
 
-bool IsLocalEndpoint(std::string_view zmq_endpoint) {
-  constexpr std::string_view kTcp = "tcp://";
-  if (zmq_endpoint.starts_with("ipc://")) return true;
-  if (!zmq_endpoint.starts_with(kTcp)) return false;
-  const std::string_view host = zmq_endpoint.substr(0, zmq_endpoint.rfind(':'));
-  if (host.size() < kTcp.size()) return false;
-  const auto address = Address::Parse(Cat(host.substr(kTcp.size()), ":0"));
-  return address.ok() && (address->IsLoopback() || address->host == "lo");
+absl::StatusOr<std::string> TokenFor(const Address& tcp, const std::string& zmq_endpoint) {
+  std::string token = FromEnvironment("SHARDWIRE_LINK_TOKEN");
+  const bool zmq_exposed = !zmq_endpoint.empty() && !IsLocalEndpoint(zmq_endpoint);
+  if (!token.empty() || (tcp.IsLoopback() && !zmq_exposed)) return token;
+  return Invalid(zmq_exposed ? zmq_endpoint : tcp.ToString(),
+                 " is not a loopback address, so anyone who reaches it could speak for a shard; ",
+                 "set SHARDWIRE_LINK_TOKEN, and give the emitter the same token");
 }
 
 }  // namespace shardwire::link

@@ -31,7 +31,8 @@ class Server {
   virtual std::string zmq_endpoint() const = 0;
 };
 
-// Whether only this machine can reach a ZeroMQ endpoint.
-bool IsLocalEndpoint(std::string_view zmq_endpoint);
+// The link token, from the environment; empty for none. It is wrong usage to go without one where
+// another machine could reach either endpoint.
+absl::StatusOr<std::string> TokenFor(const Address& tcp, const std::string& zmq_endpoint);
 
 }  // namespace shardwire::link

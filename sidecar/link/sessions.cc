@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "base/counters.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
@@ -33,18 +34,21 @@ Sessions::Sessions(Options options, const std::vector<LinkMark>& marks)
 Session& Sessions::Hear(const Peer& peer, Millis uptime) {
   const auto [entry, is_new] = sessions_.try_emplace(peer.id);
   Session& session = entry->second;
-  if (is_new) session = {.peer = peer, .shard = options_.plain_shard};
+  if (is_new)
+    session = {.peer = peer, .shard = options_.plain_shard, .protocol = options_.plain_protocol};
   session.last_heard = uptime;
   return session;
 }
 
 std::optional<Refusal> Sessions::CheckHello(const Session& session, const Fields& hello,
                                             const Problem* error) const {
-  if (const auto theirs = hello.Integer("protocol"); theirs && *theirs != options_.protocol) {
+  const std::set<int>& ours = options_.protocols;
+  if (const auto theirs = hello.Integer("protocol");
+      theirs && std::count(ours.begin(), ours.end(), *theirs) == 0) {
     return Refusal{"protocol-mismatch",
                    Cat("the emitter speaks protocol ", *theirs, " and this sidecar protocol ",
-                       options_.protocol, "; update the ",
-                       *theirs < options_.protocol ? "emitter" : "sidecar")};
+                       absl::StrJoin(ours, " or "), "; update the ",
+                       *theirs < *ours.rbegin() ? "emitter" : "sidecar")};
   }
   if (!options_.token.empty() && !SameSecret(hello.Text("token"), options_.token)) {
     return Refusal{"bad-token", "the hello's token must be the sidecar's SHARDWIRE_LINK_TOKEN"};
@@ -76,6 +80,7 @@ std::optional<Refusal> Sessions::Greet(Session& session, const Fields& hello,
   Release(session);
   session.shard = hello.Text("shard");
   session.boot_id = hello.Text("bootId");
+  session.protocol = static_cast<int>(*hello.Integer("protocol"));
   Shard& shard = shards_[session.shard];
   if (shard.holder) {
     Session& replaced = sessions_.at(*shard.holder);
@@ -87,7 +92,7 @@ std::optional<Refusal> Sessions::Greet(Session& session, const Fields& hello,
   session.seq =
       changes_.marks.emplace_back(MakeLatestBoot(shard, session.shard, session.boot_id)).seq;
   changes_.replies.push_back({session.peer.id, ReplyJson("link.welcome", [&](JsonWriter& json) {
-                                json.Field("protocol", options_.protocol).Field("ack", session.seq);
+                                json.Field("protocol", session.protocol).Field("ack", session.seq);
                               })});
   return std::nullopt;
 }
@@ -123,7 +128,8 @@ void Sessions::Refuse(Session& session, const Refusal& refusal) {
 
 void Sessions::StartOver(Session& session) {
   Release(session);
-  session = {.peer = session.peer, .shard = options_.plain_shard};
+  session = {
+      .peer = session.peer, .shard = options_.plain_shard, .protocol = options_.plain_protocol};
 }
 
 Order Sessions::Sequence(Session& session, std::int64_t seq) {

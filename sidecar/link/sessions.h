@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <list>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ struct Session {
   Mode mode = Mode::kNew;
   std::string shard;
   std::string boot_id;
+  int protocol = 0;
   std::int64_t seq = 0;  // The highest taken for this shard and boot.
   Millis last_heard{};
   bool ack_due = false;
@@ -50,7 +52,8 @@ struct Order {
 class Sessions {
  public:
   struct Options {
-    int protocol = 0;
+    int plain_protocol = 0;
+    std::set<int> protocols;
     std::string plain_shard;
     std::string token;
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,12 @@
 
 namespace shardwire::pipeline {
 
+// One kind, in one protocol.
 struct Kind {
-  config::KindSpec spec;
+  std::string topic;
+  std::string key;
+  bool tombstone = false;
+  int protocol = 0;
   schema::Schema schema;
   rules::Rule rule = nullptr;
 };
@@ -24,13 +29,15 @@ class Catalog {
   static absl::StatusOr<Catalog> Load(const std::string& overlay_path);
 
   const config::Overlay& overlay() const { return overlay_; }
-  int protocol() const { return overlay_.protocol; }
-  // Null for an unknown kind.
-  const Kind* Find(std::string_view name) const;
+  // Null for an unknown kind or protocol.
+  const Kind* Find(std::string_view name, std::int64_t protocol) const;
 
  private:
   config::Overlay overlay_;
-  absl::flat_hash_map<std::string, Kind> kinds_;
+  std::map<std::int64_t, absl::flat_hash_map<std::string, Kind>> kinds_;
 };
+
+// A failure names the file.
+absl::StatusOr<schema::Schema> CompileFile(const config::SchemaFile& file);
 
 }  // namespace shardwire::pipeline

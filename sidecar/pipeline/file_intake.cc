@@ -20,7 +20,7 @@ absl::Status FileIntake::Read(const std::string& path,
   return link::ReadFrameFile(path, link::TopArray::kFrames, [&](const link::Line& line) {
     const Intake::Result result = intake_.Take(peer_, line, arrival_);
     FollowTime(result);
-    observe({line.number, result, log_.pending()});
+    observe({line, result, log_.pending()});
     // Nothing is stored, and nobody is answered.
     log_.ClearPending();
     intake_.sessions().TakeChanges();

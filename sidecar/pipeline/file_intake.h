@@ -12,7 +12,7 @@ namespace shardwire::pipeline {
 class FileIntake {
  public:
   struct Step {
-    std::size_t line;
+    const link::Line& line;
     const Intake::Result& result;
     const std::vector<Batch>& events;
   };

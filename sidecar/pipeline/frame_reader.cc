@@ -58,7 +58,7 @@ Problem TooLarge() {
           .text = Cat("is over the limit of ", FormatSize(kMaxFrameBytes), " for a frame")};
 }
 
-Frame FrameReader::Read(const link::Line& line, Problems& problems) {
+Frame FrameReader::Read(const link::Line& line, int protocol, Problems& problems) {
   Frame frame;
   if (line.too_large) {
     problems.push_back(TooLarge());
@@ -74,7 +74,11 @@ Frame FrameReader::Read(const link::Line& line, Problems& problems) {
   if (const std::string_view kind = frame.fields.Text("kind"); IsKindName(kind)) frame.kind = kind;
   const bool greeting = frame.kind == "server.hello";
   frame.is_hello = greeting && frame.fields.Has("protocol");
-  if (greeting == frame.is_hello) frame.known = catalog_.Find(frame.kind);
+  if (frame.is_hello) {
+    frame.known = catalog_.Find(frame.kind, frame.fields.Integer("protocol").value_or(protocol));
+  } else if (!greeting) {
+    frame.known = catalog_.Find(frame.kind, protocol);
+  }
   if (problems.empty()) Validate(frame, problems);
   return frame;
 }

@@ -29,7 +29,8 @@ class FrameReader {
   FrameReader(const Catalog& catalog, schema::UnknownFields unknown_fields)
       : catalog_(catalog), unknown_fields_(unknown_fields) {}
 
-  Frame Read(const link::Line& line, Problems& problems);
+  // `protocol` is the link's; a hello names its own.
+  Frame Read(const link::Line& line, int protocol, Problems& problems);
 
  private:
   void Parse(std::string_view text, Frame& frame, Problems& problems);

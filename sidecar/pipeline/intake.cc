@@ -14,19 +14,14 @@ namespace {
 using Mode = link::Session::Mode;
 
 rules::Outlets OutletsOf(const Catalog& catalog) {
-  rules::Outlets outlets{.protocol = catalog.protocol()};
+  rules::Outlets outlets;
   const auto follow = [&catalog](std::string_view name, rules::RemovalRoute& route) {
-    if (const Kind* kind = catalog.Find(name)) route = {kind->spec.topic, kind->spec.tombstone};
+    if (const Kind* kind = catalog.Find(name, catalog.overlay().protocol))
+      route = {kind->topic, kind->tombstone};
   };
   follow("house.removed", outlets.house_removals);
   follow("vendor.removed", outlets.vendor_removals);
   return outlets;
-}
-
-void RemoveToken(const Fields& greeting, std::vector<std::string>& removed) {
-  for (const auto field : greeting.members()) {
-    if (absl::EqualsIgnoreCase(Absl(field.key), "token")) removed.push_back(PointerStep(field.key));
-  }
 }
 
 // The usual frame goes out byte for byte, with `derived` spliced in.
@@ -47,21 +42,31 @@ void WriteData(const Frame& frame, const rules::Derivation& facts, JsonWriter& j
 
 }  // namespace
 
+std::vector<std::string> TokenPointers(const Fields& greeting) {
+  std::vector<std::string> pointers;
+  for (const auto field : greeting.members()) {
+    if (absl::EqualsIgnoreCase(Absl(field.key), "token"))
+      pointers.push_back(PointerStep(field.key));
+  }
+  return pointers;
+}
+
 Intake::Intake(const Catalog& catalog, const IntakeOptions& options,
                const std::vector<LinkMark>& marks, rules::State& state, EventLog& log)
-    : catalog_(catalog),
-      live_(options.source == IntakeOptions::Source::kLink),
+    : live_(options.source == IntakeOptions::Source::kLink),
       log_(log),
       reader_(catalog,
               options.all_warnings ? schema::UnknownFields::kWarn : schema::UnknownFields::kIgnore),
-      sessions_({catalog.protocol(), options.plain_shard, options.link_token}, marks),
+      sessions_({catalog.overlay().protocol, catalog.overlay().protocols, options.plain_shard,
+                 options.link_token},
+                marks),
       processor_(state, log, OutletsOf(catalog)) {}
 
 Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
                             const Arrival& arrival) {
   link::Session& session = sessions_.Hear(peer, arrival.uptime);
   problems_.clear();
-  frame_ = reader_.Read(line, problems_);
+  frame_ = reader_.Read(line, session.protocol, problems_);
   HideValuesOfSecretLine(line.text, problems_);
   return {Place(session, line, arrival), session, frame_, problems_};
 }
@@ -122,7 +127,7 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
   const Kind* kind = frame_.known;
   rules::Derivation facts;
   if (kind != nullptr && kind->rule != nullptr) kind->rule(frame_.fields, facts);
-  if (frame_.kind == "server.hello") RemoveToken(frame_.fields, facts.removed);
+  if (frame_.kind == "server.hello") facts.removed = TokenPointers(frame_.fields);
   if (RunsAhead(arrival)) {
     facts.Warn("clock-ahead", "/t",
                live_ ? "is over 5 minutes ahead of this machine's clock"
@@ -132,17 +137,17 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
   fact.shard = session.shard;
   fact.time = TimeOfFrame(arrival);
   fact.origin = OriginOfFrame(session, arrival);
-  processor_.Enrich(fact, facts.derived);
+  processor_.Enrich(fact, facts);
 
-  const std::string subject = kind == nullptr ? "" : SubjectOf(frame_.fields, kind->spec.key);
+  const std::string subject = kind == nullptr ? "" : SubjectOf(frame_.fields, kind->key);
   const Envelope envelope{.type = frame_.kind,
-                          .route = {.topic = kind == nullptr ? kUnknownKindTopic : kind->spec.topic,
+                          .route = {.topic = kind == nullptr ? kUnknownKindTopic : kind->topic,
                                     .shard = session.shard,
                                     .subject = subject,
-                                    .tombstone = kind != nullptr && kind->spec.tombstone,
+                                    .tombstone = kind != nullptr && kind->tombstone,
                                     .origin = fact.origin},
                           .time = fact.time,
-                          .protocol = kind == nullptr ? 0 : catalog_.protocol()};
+                          .protocol = kind == nullptr ? 0 : kind->protocol};
   fact.position = log_.Append(envelope, [&](JsonWriter& json) { WriteData(frame_, facts, json); });
   processor_.OnFrame(fact);
   if (live_ && session.reliable()) processor_.OnReliableFrame(session.shard, arrival.time);
@@ -155,7 +160,6 @@ Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line
                             const Arrival& arrival) {
   AppendRejection(log_, {.shard = session.shard,
                          .time = TimeOfFrame(arrival),
-                         .protocol = catalog_.protocol(),
                          .problem = *FirstError(problems_),
                          .line = line.text,
                          .seq = frame_.seq,
@@ -170,7 +174,7 @@ void Intake::AppendGap(const link::Session& session, std::int64_t missed, Instan
   const Envelope envelope{.type = kServerGap.name,
                           .route = {.topic = kServerGap.topic, .shard = session.shard},
                           .time = time,
-                          .protocol = catalog_.protocol()};
+                          .protocol = kOwnProtocol};
   log_.Append(envelope, [&](JsonWriter& json) {
     json.BeginObject()
         .Field("kind", kServerGap.name)

@@ -37,6 +37,9 @@ struct Arrival {
   Instant believable = kLastInstant;
 };
 
+// What must be taken out of a greeting before it is kept anywhere.
+std::vector<std::string> TokenPointers(const Fields& greeting);
+
 class Intake {
  public:
   enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDuplicate, kDropped };
@@ -68,7 +71,6 @@ class Intake {
   bool RunsAhead(const Arrival& arrival) const;
   Instant TimeOfFrame(const Arrival& arrival) const;
 
-  const Catalog& catalog_;
   bool live_;
   EventLog& log_;
   FrameReader reader_;

@@ -31,8 +31,7 @@ IntakeLoop::IntakeLoop(Core& core, const std::string& link_token)
       recorder_(*core.journal, core.state, core.settings.journal),
       checkpointer_(*core.journal, core.state, core.settings.journal, core.restored),
       republisher_(core.reader, core.state, log_),
-      delivery_(core.delivery.get()),
-      protocol_(core.catalog.protocol()) {
+      delivery_(core.delivery.get()) {
   intake_.sessions().ResumeListening(Uptime());
 }
 
@@ -68,7 +67,7 @@ absl::Status IntakeLoop::CommitAndReply(link::Server* server, ClockReading now) 
   link::Sessions::Changes changes = intake_.sessions().TakeChanges();
   MoveAppend(changes.marks, uncommitted_.marks);
   MoveAppend(changes.replies, uncommitted_.replies);
-  if (delivery_ != nullptr) delivery_->refusals().AppendWaiting(log_, protocol_, now.wall);
+  if (delivery_ != nullptr) delivery_->refusals().AppendWaiting(log_, now.wall);
   const bool has_events = !log_.pending().empty();
   if (absl::Status status = recorder_.Commit(log_, uncommitted_.marks, Delivered(), now);
       !status.ok()) {

@@ -44,7 +44,6 @@ class IntakeLoop {
   Checkpointer checkpointer_;
   Republisher republisher_;
   Delivery* delivery_;
-  int protocol_;
   link::Sessions::Changes uncommitted_;
   Millis last_turn_{};
   Millis next_silence_check_{};

@@ -27,12 +27,12 @@ void Refusals::ForgetThrough(Position delivered) {
   reasons_.erase(reasons_.begin(), reasons_.upper_bound(delivered));
 }
 
-void Refusals::AppendWaiting(EventLog& log, int protocol, Instant now) {
+void Refusals::AppendWaiting(EventLog& log, Instant now) {
   const std::optional<Waiting> waiting = appended_ ? std::nullopt : waiting_.Get();
   if (!waiting) return;
   AppendRejection(log, {.shard = waiting->shard,
                         .time = now,
-                        .protocol = protocol,
+
                         .problem = {.code = "too-large", .text = waiting->reason},
                         .line = waiting->event});
   appended_ = true;

@@ -21,7 +21,7 @@ class Refusals {
   void ForgetThrough(Position delivered);
 
   // On the main thread, around a commit.
-  void AppendWaiting(EventLog& log, int protocol, Instant now);
+  void AppendWaiting(EventLog& log, Instant now);
   void OnCommitted();
 
  private:

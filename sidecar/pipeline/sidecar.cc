@@ -1,29 +1,16 @@
 // Joins the parts: link, intake and store on the calling thread; Kafka and HTTP on their own.
 #include "pipeline/sidecar.h"
 
-#include "base/secret.h"
 #include "base/status.h"
 #include "http/routes.h"
 #include "pipeline/http_backend.h"
 #include "pipeline/intake_loop.h"
 
 namespace shardwire::pipeline {
-namespace {
-
-absl::Status CheckExposure(const config::Settings::Link& link, const std::string& token) {
-  const bool zmq_exposed = !link.zmq.empty() && !link::IsLocalEndpoint(link.zmq);
-  if (!token.empty() || (link.listen.IsLoopback() && !zmq_exposed)) return absl::OkStatus();
-  return Invalid(zmq_exposed ? link.zmq : link.listen.ToString(),
-                 " is not a loopback address, so anyone who reaches it could speak for a shard; ",
-                 "set SHARDWIRE_LINK_TOKEN, and give the emitter the same token");
-}
-
-}  // namespace
 
 absl::Status RunSidecar(const config::Settings& settings,
                         absl::FunctionRef<bool()> stop_requested) {
-  const std::string link_token = FromEnvironment("SHARDWIRE_LINK_TOKEN");
-  SW_TRY(CheckExposure(settings.link, link_token));
+  SW_ASSIGN(const std::string link_token, link::TokenFor(settings.link.listen, settings.link.zmq));
   SW_ASSIGN(const auto core, Core::Open(settings));
   SW_ASSIGN(http::Tokens tokens, http::LoadOrMakeTokens(settings.data_dir));
 

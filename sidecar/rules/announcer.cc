@@ -67,7 +67,7 @@ void Announcer::AppendAlert(const OwnKind& kind, const ShardState& shard, const 
 
 void Announcer::Append(std::string_view kind, const Route& route, Instant now,
                        absl::FunctionRef<void(JsonWriter&)> write_fields) {
-  log_.Append({kind, route, now, outlets_.protocol}, [&](JsonWriter& json) {
+  log_.Append({kind, route, now, kOwnProtocol}, [&](JsonWriter& json) {
     write_fields(json.BeginObject().Field("kind", kind));
     json.EndObject();
   });

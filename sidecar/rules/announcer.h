@@ -15,7 +15,6 @@ struct RemovalRoute {
 };
 
 struct Outlets {
-  int protocol = 0;
   RemovalRoute house_removals{"houses"};
   RemovalRoute vendor_removals{"vendors"};
 };

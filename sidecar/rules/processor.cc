@@ -1,5 +1,6 @@
 #include "rules/processor.h"
 
+#include "base/text.h"
 #include "rules/logins.h"
 #include "rules/sweeps.h"
 
@@ -44,12 +45,19 @@ Processor::Processor(State& state, EventLog& log, Outlets outlets)
   }
 }
 
-void Processor::Enrich(const Fact& frame, Derived& derived) {
+void Processor::Enrich(const Fact& frame, Derivation& facts) {
+  Derived& derived = facts.derived;
   if (frame.type != Type::kRemoved && frame.type != Type::kSweepEnd) return;
   if (!frame.of) return;
   const Holdings& holdings = state_.Shard(frame.shard).holdings(*frame.of);
   if (frame.type == Type::kSweepEnd) {
     derived.complete = CompletesSweep(holdings, frame);
+    if (holdings.sweep.sound && !*derived.complete) {
+      facts.warnings.push_back(
+          {Severity::kWarning, "sweep-count", "/count",
+           Cat("is not the ", holdings.sweep.listed.size(),
+               " distinct serials since sweep.begin, so the sweep removes nothing")});
+    }
   } else if (const auto serial = ParseSerial(frame.data.Text("serial"));
              serial && derived.acct.empty()) {
     if (const Property* known = holdings.table.Find(*serial)) derived.acct = known->acct;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "rules/announcer.h"
+#include "rules/derivation.h"
 #include "rules/property_alerts.h"
 #include "rules/state.h"
 
@@ -17,7 +18,7 @@ class Processor {
   Processor(State& state, EventLog& log, Outlets outlets);
 
   // Adds the facts that need the state, before the frame's event is written.
-  void Enrich(const Fact& frame, Derived& derived);
+  void Enrich(const Fact& frame, Derivation& facts);
   // After that event is appended: applies it, and appends all that it causes.
   void OnFrame(const Fact& frame);
   // After intake has appended a gap or a rejection.

@@ -31,7 +31,7 @@ class SessionsTest : public testing::Test {
   }
 
   simdjson::dom::parser parser_;
-  Sessions sessions_{{.protocol = 5}, {{"b", "stored", 7}}};
+  Sessions sessions_{{.plain_protocol = 5, .protocols = {5}}, {{"b", "stored", 7}}};
 };
 
 TEST_F(SessionsTest, ResumesFromTheStoredMark) {

@@ -1,0 +1,93 @@
+#include "conform/conversation.h"
+
+#include "base/text.h"
+
+namespace shardwire::conform {
+namespace {
+
+using Fate = pipeline::Intake::Fate;
+using Type = rules::Fact::Type;
+
+constexpr const char* kUnsettled =
+    "is an attempt with no account.login.result for the same acct and ip";
+
+// ServUO's reason is Invalid until a handler rejects the login, so that one proves nothing.
+bool VerdictWasReadEarly(const pipeline::Frame& frame) {
+  const std::string_view reason = frame.fields.Text("reason");
+  return frame.kind == "account.login.result" && frame.fields.Bool("accepted").value_or(false) &&
+         !reason.empty() && reason != "Invalid";
+}
+
+}  // namespace
+
+void Conversation::Hear(const link::Line& line, const pipeline::Intake::Result& result,
+                        const std::vector<Batch>& events) {
+  if (result.fate == Fate::kDropped) return;
+  findings_.OnFrame(line.number, result.frame.kind, line.text.size(), result.problems);
+  CheckOrder(line.number, result);
+  if (result.fate == Fate::kAccepted && VerdictWasReadEarly(result.frame)) {
+    Warn(line.number, "verdict-early", "/accepted",
+         "is true beside a failure's reason, so the verdict was read too early; read it one timer "
+         "slice after the login hook");
+  }
+  for (const Batch& batch : events) {
+    batch.ForEach(0, [&](const Record& record) {
+      if (record.topic == kLoginUnconfirmed.topic || record.origin == Origin::kSidecar)
+        Follow(line.number, reader_.Read(record));
+      return true;
+    });
+  }
+}
+
+void Conversation::CheckOrder(std::size_t line, const pipeline::Intake::Result& result) {
+  const link::PeerId peer = result.session.peer.id;
+  if (result.fate == Fate::kGreeted) {
+    greeted_ = true;
+    last_seq_.erase(peer);
+    return;
+  }
+  if (!result.session.reliable()) return;
+  const std::optional<std::int64_t> seq = result.frame.seq;
+  if (!seq) {
+    // A capture with no numbers at all is only a fixture.
+    if (result.fate == Fate::kAccepted && last_seq_.contains(peer)) {
+      Warn(line, "seq-missing", "/seq", "is missing; a reliable link would reject this frame");
+    }
+    return;
+  }
+  // After a hello, a resend may start anywhere at or below what is stored.
+  const auto [last, is_first] = last_seq_.try_emplace(peer, *seq);
+  if (!is_first && *seq <= last->second) {
+    Warn(line, "seq-order", "/seq",
+         Cat(*seq, " follows ", last->second, ", so the frame is dropped as a duplicate"));
+  }
+  last->second = std::max(last->second, *seq);
+}
+
+void Conversation::Follow(std::size_t line, const rules::Fact& fact) {
+  if (fact.type == Type::kGap) {
+    return Warn(line, "seq-gap", "/seq",
+                Cat("skips ", fact.data.Integer("from").value_or(0), " to ",
+                    fact.data.Integer("to").value_or(0)));
+  }
+  const std::tuple key(Cat(fact.shard), LowerCase(fact.data.Text("acct")),
+                       Cat(fact.data.Text("ip")));
+  if (fact.type == Type::kAttempt) attempts_.emplace(key, line);
+  if (fact.type != Type::kResult && fact.type != Type::kUnconfirmed) return;
+  const auto oldest = attempts_.lower_bound(key);
+  if (oldest == attempts_.end() || oldest->first != key) return;
+  if (fact.type == Type::kUnconfirmed) Warn(oldest->second, "attempt-unsettled", "", kUnsettled);
+  attempts_.erase(oldest);
+}
+
+void Conversation::Finish() {
+  if (!greeted_) return;
+  for (const auto& [key, line] : attempts_) Warn(line, "attempt-unsettled", "", kUnsettled);
+}
+
+void Conversation::Warn(std::size_t line, std::string_view code, std::string pointer,
+                        std::string text) {
+  findings_.OnProblem(line, {Severity::kWarning, code, std::move(pointer), std::move(text)});
+}
+
+}  // namespace shardwire::conform

@@ -1,0 +1,36 @@
+// Faults that no single frame shows.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "conform/finding.h"
+#include "pipeline/intake.h"
+
+namespace shardwire::conform {
+
+class Conversation {
+ public:
+  explicit Conversation(Findings& findings) : findings_(findings) {}
+
+  // Reports the frame, with what it shows about those before it.
+  void Hear(const link::Line& line, const pipeline::Intake::Result& result,
+            const std::vector<Batch>& events);
+  // For input that ended of its own accord. Loose frames with no hello need not be a whole story.
+  void Finish();
+
+ private:
+  void CheckOrder(std::size_t line, const pipeline::Intake::Result& result);
+  void Follow(std::size_t line, const rules::Fact& fact);
+  void Warn(std::size_t line, std::string_view code, std::string pointer, std::string text);
+
+  Findings& findings_;
+  rules::FactReader reader_;
+  bool greeted_ = false;
+  std::map<link::PeerId, std::int64_t> last_seq_;  // On each connection.
+  // The lines of the attempts that await a result, by shard, account and address.
+  std::multimap<std::tuple<std::string, std::string, std::string>, std::size_t> attempts_;
+};
+
+}  // namespace shardwire::conform

@@ -1,0 +1,13 @@
+import js from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default typescript.config(
+  { ignores: ["build/"] },
+  js.configs.recommended,
+  { files: ["**/*.{ts,mts}"], extends: [typescript.configs.strict] },
+  {
+    languageOptions: { globals: globals.node },
+    rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
+  },
+);

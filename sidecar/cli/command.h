@@ -29,6 +29,7 @@ struct Command {
   std::function<absl::StatusOr<Outcome>()> run;
 };
 
+Command AsyncApiCommand();
 Command CheckCommand();
 Command InstallOverlayCommand();
 Command ReplayCommand();

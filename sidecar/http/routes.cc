@@ -112,7 +112,8 @@ Response Failed(const absl::Status& status) {
   return ErrorResponse(503, "unavailable", message);
 }
 
-Response Dispatch(Backend& backend, const Tokens& tokens, const Request& request) {
+Response Dispatch(Backend& backend, const Tokens& tokens, const Documents& documents,
+                  const Request& request) {
   const std::string_view target = request.target;
   const std::string_view path = target.substr(0, target.find('?'));
   const std::string_view query = target.substr(std::min(target.size(), path.size() + 1));
@@ -122,6 +123,10 @@ Response Dispatch(Backend& backend, const Tokens& tokens, const Request& request
 
   std::vector<std::string_view> paths;
   std::string allowed;
+  if (const auto document = documents.find(path); document != documents.end()) {
+    if (method == "GET") return Response{.body = document->second};
+    allowed = "GET, HEAD";
+  }
   for (const Route& route : kRoutes) {
     paths.push_back(route.path);
     if (route.path != path) continue;
@@ -135,6 +140,7 @@ Response Dispatch(Backend& backend, const Tokens& tokens, const Request& request
     return response.ok() ? *std::move(response) : Failed(response.status());
   }
   if (allowed.empty()) {
+    for (const auto& document : documents) paths.push_back(document.first);
     return ErrorResponse(404, "not-found",
                          Cat("no route is ", path, "; the nearest is ", Nearest(path, paths)));
   }
@@ -145,10 +151,9 @@ Response Dispatch(Backend& backend, const Tokens& tokens, const Request& request
 
 }  // namespace
 
-Handler MakeRoutes(Backend& backend, Tokens tokens) {
-  return [&backend, tokens = std::move(tokens)](const Request& request) {
-    return Dispatch(backend, tokens, request);
-  };
+Handler MakeRoutes(Backend& backend, Tokens tokens, Documents documents) {
+  return [&backend, tokens = std::move(tokens), documents = std::move(documents)](
+             const Request& request) { return Dispatch(backend, tokens, documents, request); };
 }
 
 }  // namespace shardwire::http

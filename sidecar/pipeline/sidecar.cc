@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "http/routes.h"
+#include "pipeline/asyncapi.h"
 #include "pipeline/http_backend.h"
 #include "pipeline/intake_loop.h"
 
@@ -13,6 +14,7 @@ absl::Status RunSidecar(const config::Settings& settings,
   SW_ASSIGN(const std::string link_token, link::TokenFor(settings.link.listen, settings.link.zmq));
   SW_ASSIGN(const auto core, Core::Open(settings));
   SW_ASSIGN(http::Tokens tokens, http::LoadOrMakeTokens(settings.data_dir));
+  SW_ASSIGN(http::Documents documents, ContractDocuments(core->catalog, settings.kafka));
 
   IntakeLoop loop(*core, link_token);
   SW_ASSIGN(const auto link,
@@ -21,8 +23,9 @@ absl::Status RunSidecar(const config::Settings& settings,
 
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
   HttpBackend backend(std::move(reader), *core, loop, mailbox);
-  SW_ASSIGN(const auto http, http::Server::Start(settings.http_listen,
-                                                 http::MakeRoutes(backend, std::move(tokens))));
+  SW_ASSIGN(const auto http,
+            http::Server::Start(settings.http_listen, http::MakeRoutes(backend, std::move(tokens),
+                                                                       std::move(documents))));
 
   log::Info("link listening on ", link->tcp_address().ToString());
   if (!settings.link.zmq.empty()) log::Info("zmq listening on ", link->zmq_endpoint());

@@ -1,0 +1,164 @@
+"""`shardwire asyncapi`, judged by the official parser, and the same documents over HTTP."""
+
+import json
+import shutil
+
+import pytest
+
+from harness import ROOT, shardwire
+from harness.frames import lines
+from harness.node import node
+from harness.schemas import SCHEMAS
+
+TOPICS = {
+    "house": "houses",
+    "vendor": "vendors",
+    "account": "logins",
+    "alert": "alerts",
+    "server": "server",
+    "sweep": "server",
+    "frame": "rejected",
+}
+
+OVERLAY = """
+inherit = true
+schemas = "v5"
+protocols.6.schemas = "v6"
+topics.guilds.compacted = true
+kinds."guild.war" = { schema = "guild.war.json", topic = "guilds", key = "guild" }
+"""
+
+# Every way to refer within a schema, and a field and a value that only look like keywords.
+WAR = {
+    "$id": "https://shard.example/war.json",
+    "type": "object",
+    "properties": {
+        "guild": {"$ref": "#/definitions/short%20name", "maxLength": 1},
+        "kills": {"$ref": "#count"},
+        "banner": {"$ref": "banner.json"},
+        "ally": {"$ref": "#"},
+        "const": {"$ref": "war.json#/definitions/count"},
+        "seal": {"const": {"$id": "wax"}},
+    },
+    "definitions": {
+        "short name": {"type": "string", "maxLength": 8},
+        "count": {"$id": "#count", "type": "integer"},
+        "banner": {
+            "$id": "banner.json",
+            "properties": {"hue": {"$ref": "#/definitions/count"}},
+            "definitions": {"count": {"enum": ["red"]}},
+        },
+    },
+}
+
+
+@pytest.fixture
+def overlay(write, tmp_path):
+    for folder in ("v5", "v6"):
+        shutil.copytree(ROOT / "schemas/v5", tmp_path / folder)
+    write("v5/guild.war.json", json.dumps(WAR))
+    write("v6/guild.war.json", "\ufeff" + json.dumps(WAR | {"required": ["kind"]}))
+    return write("overlay.toml", OVERLAY)
+
+
+def asyncapi(*arguments):
+    result = shardwire("asyncapi", *arguments)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def replayed(text, *arguments):
+    result = shardwire("replay", *arguments, "-", stdin=text)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def matches(document, events):
+    answer = node("asyncapi.js", {"document": document, "events": events})
+    assert answer["errors"] == []
+    return answer["matches"]
+
+
+def test_each_real_event_fits_its_own_message_and_no_other():
+    capture = (ROOT / "tests/fixtures/shard-capture.ndjson").read_text()
+    *events, unknown = replayed(capture + '{"kind":"house.decay"}\n{"kind":"boat.sunk"}\n')
+    kinds = [event["type"] for event in events]
+    assert {kind.split(".")[0] for kind in kinds} == set(TOPICS)
+    spoiled = events[0] | {"data": {}}
+
+    assert matches(asyncapi("--brokers", "127.0.0.1:9092"), [*events, unknown, spoiled, None]) == [
+        *([f"shardwire.{TOPICS[kind.split('.')[0]]} v5.{kind}"] for kind in kinds),
+        ["shardwire.other unknown"],
+        [],
+        ["shardwire.houses tombstone", "shardwire.vendors tombstone"],
+    ]
+
+
+def test_an_own_kind_keeps_its_references_in_each_protocol(overlay):
+    good = {"guild": "Yew", "kills": 3, "banner": {"hue": "red"}, "const": 1}
+    good |= {"kind": "guild.war", "ally": {"kind": "guild.war"}, "seal": {"$id": "wax"}}
+    hello = {"kind": "server.hello", "protocol": 6, "shard": "britannia", "bootId": "b1"}
+    old, _, new = replayed(lines(good, hello, good).decode(), "--overlay", overlay)
+    faults = [
+        {"guild": "Far too long"},
+        {"kills": "3"},
+        {"banner": {"hue": 3}},
+        {"ally": {}},
+        {"const": "1"},
+        {"seal": {"x-id": "wax"}},
+    ]
+    spoiled = [new | {"data": good | fault} for fault in faults]
+
+    assert matches(asyncapi("--overlay", overlay), [old, new, *spoiled]) == [
+        ["shardwire.guilds v5.guild.war"],
+        ["shardwire.guilds v6.guild.war"],
+        *([] for _ in faults),
+    ]
+
+
+def test_the_parser_refuses_a_broken_document():
+    document = asyncapi()
+    del document["components"]["schemas"]["v5.house.decay"]
+    assert node("asyncapi.js", {"document": document, "events": []})["errors"]
+
+
+def test_the_bindings_follow_the_settings():
+    document = asyncapi(
+        *("--topic-prefix", "uo", "--brokers", "127.0.0.1:1,127.0.0.1:2"),
+        *("--set", "kafka.partitions=7"),
+    )
+    assert [each["host"] for each in document["servers"].values()] == ["127.0.0.1:1", "127.0.0.1:2"]
+    assert set(document["channels"]) == {*TOPICS.values(), "other"}
+    for topic, channel in document["channels"].items():
+        kafka = channel["bindings"]["kafka"]
+        policy = "compact" if topic in ("houses", "vendors") else "delete"
+        assert (kafka["topic"], kafka["partitions"]) == (f"uo.{topic}", 7)
+        assert kafka["topicConfiguration"]["cleanup.policy"] == [policy]
+    messages = document["components"]["messages"]
+    assert (
+        "<shard>/<subject>" in messages["v5.house.decay"]["bindings"]["kafka"]["key"]["description"]
+    )
+    assert "headers" in messages["v5.house.decay"]
+    assert "headers" not in messages["tombstone"]
+
+
+def test_http_serves_the_document_and_every_schema(start, overlay):
+    sidecar = start("--overlay", overlay)
+    assert sidecar.get("/v1/asyncapi").json() == asyncapi("--overlay", overlay)
+    index = sidecar.get("/v1/schemas").json()
+    served = {each["dataschema"]: sidecar.get(each["path"]).json() for each in index["schemas"]}
+    for kind, path in SCHEMAS.items():
+        assert served[f"urn:shardwire:v5:{kind}"] == json.loads(path.read_text())
+    assert sidecar.get("/v1/schemas/v5/guild.war.json").json() == WAR
+    assert served["urn:shardwire:v6:guild.war"]["required"] == ["kind"]
+    assert sidecar.get(index["envelope"]).json()["$id"] == "urn:shardwire:envelope:event"
+
+
+def test_the_documents_need_a_token_and_are_only_read(sidecar):
+    for path in ("/v1/asyncapi", "/v1/schemas", "/v1/schemas/v5/house.decay.json"):
+        assert sidecar.request(path).status == 401
+        assert sidecar.request(path, sidecar.token(), "HEAD").status == 200
+        assert sidecar.request(path, sidecar.token(), "POST").status == 405
+    missing = sidecar.get("/v1/schemas/v5/house.decay")
+    assert missing.status == 404
+    assert missing.json()["message"].endswith("/v1/schemas/v5/house.decay.json")

@@ -72,7 +72,9 @@ Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
 }
 
 Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const Arrival& arrival) {
-  if (line.unterminated && session.reliable()) {
+  const bool cut_hello = live_ && line.unterminated && session.mode == Mode::kNew &&
+                         !frame_.fields && absl::StrContains(Absl(line.text), "server.hello");
+  if (cut_hello || (line.unterminated && session.reliable())) {
     Count(Counter::kLinesCutOff);  // It was never acked, so it will be resent.
     return Fate::kDropped;
   }

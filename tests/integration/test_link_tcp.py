@@ -53,6 +53,26 @@ def test_a_line_cut_off_on_a_reliable_link_is_discarded(sidecar, missing):
     assert "frame.rejected" not in types(events)
 
 
+def test_a_hello_that_is_cut_off_is_discarded(sidecar):
+    link = sidecar.tcp()
+    link.write(lines(hello())[:-5])
+    assert link.finish() == []
+    sidecar.deliver(beat(1))
+    assert types(sidecar.events()) == ["server.hello", "server.heartbeat"]
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [lines(beat(1))[:-5], lines(hello())[:-5] + b"\n", lines(beat(1), hello())[:-5]],
+    ids=["no hello", "terminated", "not first"],
+)
+def test_any_other_broken_line_of_a_plain_link_is_rejected(sidecar, sent):
+    link = sidecar.tcp()
+    link.write(sent)
+    link.finish()
+    assert sidecar.await_events(1, topic="rejected")[0]["data"]["code"] == "not-json"
+
+
 def test_a_refusal_closes_the_link_and_drops_what_follows(sidecar):
     link = sidecar.tcp()
     link.send(hello(protocol=4), *beats(1))

@@ -150,6 +150,7 @@ class OverlayReader {
       // Where this file gives its main protocol no folder of its own, the built-in schemas serve.
       const SchemaFile built_in = kind.schemas.at(inherited.protocol);
       kind.schemas.clear();
+      kind.protocols.clear();
       if (!folders_.contains(overlay_.protocol)) kind.schemas[overlay_.protocol] = built_in;
     }
     overlay_.kinds.merge(inherited.kinds);

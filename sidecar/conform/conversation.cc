@@ -8,6 +8,7 @@ namespace {
 using Fate = pipeline::Intake::Fate;
 using Type = rules::Fact::Type;
 
+constexpr std::chrono::seconds kResultDue(5);
 constexpr const char* kUnsettled =
     "is an attempt with no account.login.result for the same acct and ip";
 
@@ -72,17 +73,26 @@ void Conversation::Follow(std::size_t line, const rules::Fact& fact) {
   }
   const std::tuple key(Cat(fact.shard), LowerCase(fact.data.Text("acct")),
                        Cat(fact.data.Text("ip")));
-  if (fact.type == Type::kAttempt) attempts_.emplace(key, line);
+  if (fact.type == Type::kAttempt) attempts_.emplace(key, Attempt{line, Uptime()});
   if (fact.type != Type::kResult && fact.type != Type::kUnconfirmed) return;
   const auto oldest = attempts_.lower_bound(key);
   if (oldest == attempts_.end() || oldest->first != key) return;
-  if (fact.type == Type::kUnconfirmed) Warn(oldest->second, "attempt-unsettled", "", kUnsettled);
+  if (fact.type == Type::kUnconfirmed)
+    Warn(oldest->second.line, "attempt-unsettled", "", kUnsettled);
   attempts_.erase(oldest);
 }
 
 void Conversation::Finish() {
   if (!greeted_) return;
-  for (const auto& [key, line] : attempts_) Warn(line, "attempt-unsettled", "", kUnsettled);
+  for (const auto& [key, attempt] : attempts_)
+    Warn(attempt.line, "attempt-unsettled", "", kUnsettled);
+}
+
+void Conversation::BreakOff() {
+  for (const auto& [key, attempt] : attempts_) {
+    if (Uptime() - attempt.heard > kResultDue)
+      Warn(attempt.line, "attempt-unsettled", "", kUnsettled);
+  }
 }
 
 void Conversation::Warn(std::size_t line, std::string_view code, std::string pointer,

@@ -19,8 +19,15 @@ class Conversation {
             const std::vector<Batch>& events);
   // For input that ended of its own accord. Loose frames with no hello need not be a whole story.
   void Finish();
+  // For a live link that we stop hearing, where the latest results may be on their way.
+  void BreakOff();
 
  private:
+  struct Attempt {
+    std::size_t line;
+    Millis heard;
+  };
+
   void CheckOrder(std::size_t line, const pipeline::Intake::Result& result);
   void Follow(std::size_t line, const rules::Fact& fact);
   void Warn(std::size_t line, std::string_view code, std::string pointer, std::string text);
@@ -29,8 +36,8 @@ class Conversation {
   rules::FactReader reader_;
   bool greeted_ = false;
   std::map<link::PeerId, std::int64_t> last_seq_;  // On each connection.
-  // The lines of the attempts that await a result, by shard, account and address.
-  std::multimap<std::tuple<std::string, std::string, std::string>, std::size_t> attempts_;
+  // The attempts that await a result, by shard, account and address.
+  std::multimap<std::tuple<std::string, std::string, std::string>, Attempt> attempts_;
 };
 
 }  // namespace shardwire::conform

@@ -43,6 +43,7 @@ void CheckFacts(const Fields& data, rules::Rule rule, Problems& problems) {
   const auto known = [](std::string_view text) {
     return text.empty() ? std::nullopt : std::optional(text);
   };
+  ExpectFact("exempt", stated.Bool("exempt"), expected.exempt, problems);
   ExpectFact("periodsRemaining", stated.Integer("periodsRemaining"), expected.periods_remaining,
              problems);
   ExpectFact("dismissalAt", stated.Time("dismissalAt"), expected.dismissal_at, problems);
@@ -120,6 +121,9 @@ void EventChecker::CheckData(const Fields& event, Problems& problems) const {
         {Severity::kWarning, "unknown-kind", "/type", "has no schema, so its data is not checked"});
   }
   Expect(event.Has("dataschema"), "schema", "/dataschema", "is required for a known kind",
+         problems);
+  Expect(!is_own || !event.Has("dataschema") || protocol == kOwnProtocol, "schema", "/dataschema",
+         Cat("should name version ", kOwnProtocol, " for an event that the sidecar makes"),
          problems);
   ValidateData(event, is_own ? own->second : kind->schema, problems);
   if (FirstError(problems) != nullptr) return;

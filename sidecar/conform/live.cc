@@ -49,6 +49,7 @@ class LiveChecker final : public link::Receiver {
   bool HasRoom() const override { return true; }
 
   std::vector<link::Reply> TakeReplies() { return intake_.sessions().TakeChanges().replies; }
+  void BreakOff() { conversation_.BreakOff(); }
   std::size_t lines() const { return lines_; }
 
  private:
@@ -81,6 +82,7 @@ absl::Status CheckLive(const Listening& listening, const pipeline::Catalog& cata
     if (recording.is_open() && !recording.flush()) return SystemFailure(listening.record_path);
     for (const link::Reply& reply : checker.TakeReplies()) server->Send(reply);
   }
+  checker.BreakOff();
   if (checker.lines() == 0)
     findings.OnProblem(0, {.code = "no-frames", .text = "no emitter sent anything"});
   return absl::OkStatus();

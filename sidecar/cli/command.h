@@ -31,6 +31,7 @@ struct Command {
 
 Command AsyncApiCommand();
 Command CheckCommand();
+Command CompatCommand();
 Command InstallOverlayCommand();
 Command ReplayCommand();
 Command RepublishCommand();

@@ -14,9 +14,9 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(),          CheckCommand(),          ReplayCommand(),      RepublishCommand(),
-          RejectedListCommand(), StoreVerifyCommand(),    StoreExportCommand(), SimulateCommand(),
-          TailCommand(),         InstallOverlayCommand(), AsyncApiCommand()};
+  return {RunCommand(),       CheckCommand(),        CompatCommand(),         ReplayCommand(),
+          RepublishCommand(), RejectedListCommand(), StoreVerifyCommand(),    StoreExportCommand(),
+          SimulateCommand(),  TailCommand(),         InstallOverlayCommand(), AsyncApiCommand()};
 }
 
 void Declare(CLI::App& app, const Flag& flag) {

@@ -13,7 +13,7 @@ shardwire_folder(schema PUBLIC sw_event PRIVATE PkgConfig::re2)
 shardwire_folder(rules PUBLIC sw_event)
 shardwire_folder(store PUBLIC sw_event PRIVATE SQLite::SQLite3 PkgConfig::xxhash)
 shardwire_folder(kafka PUBLIC sw_event PRIVATE PkgConfig::rdkafka)
-shardwire_folder(http PUBLIC sw_event)
+shardwire_folder(http PUBLIC sw_event PRIVATE prometheus-cpp::core)
 shardwire_folder(simulate PUBLIC sw_event)
 
 shardwire_folder(pipeline PUBLIC sw_config sw_link sw_schema sw_rules sw_store sw_kafka sw_http)
@@ -23,5 +23,5 @@ shardwire_folder(conform PUBLIC sw_pipeline)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
 add_executable(shardwire ${commands})
 target_link_libraries(shardwire PRIVATE sw_conform sw_pipeline sw_simulate)
-set_source_files_properties(cli/main.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(base/version.cc PROPERTIES COMPILE_DEFINITIONS
                             SHARDWIRE_VERSION="${PROJECT_VERSION}")

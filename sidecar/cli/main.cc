@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "cli/command.h"
 
 namespace shardwire::cli {
@@ -73,7 +74,7 @@ int Run(const Command& command) {
 int Main(int argc, char** argv) {
   CLI::App root("Validates an Ultima Online shard's frames, and publishes them as events.",
                 "shardwire");
-  root.set_version_flag("--version", "shardwire " SHARDWIRE_VERSION);
+  root.set_version_flag("--version", Cat("shardwire ", Version()));
   root.require_subcommand(0, 1);
   const std::vector<Command> commands = Commands();
   std::map<std::string, CLI::App*> groups;

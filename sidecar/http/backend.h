@@ -10,18 +10,27 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/limits.h"
+#include "event/state_query.h"
+#include "event/status.h"
 
 namespace shardwire::http {
 
 struct EventQuery {
   std::string after;  // Empty: from the oldest kept. "now": from the end.
   std::size_t limit = 0;
-  std::string topic;  // A short name. Empty: every topic.
+  std::string topic;             // A short name. Empty: every topic.
+  std::size_t bytes = 8 * kMiB;  // A page ends with the event that reaches this size.
 };
 
 struct EventPage {
   std::string next;
   bool more = false;
+};
+
+struct StatePage {
+  std::optional<std::string> next;
+  std::string cursor;
 };
 
 // Where a caller expects the state to go. An empty field expects nothing.
@@ -36,15 +45,20 @@ struct RepublishProgress {
   std::string trouble;  // What holds it up, if anything.
 };
 
-// Called on the HTTP thread only.
+using EventSink = absl::FunctionRef<void(std::string_view event)>;
+
+// Called on the HTTP thread only. OutOfRange is answered with 410, InvalidArgument with 400, and
+// any other failure with 503.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Hands over a page of bounded bytes, oldest first. OutOfRange is answered with 410,
-  // InvalidArgument with 400, and any other failure with 503.
-  virtual absl::StatusOr<EventPage> ReadEvents(
-      const EventQuery& query, absl::FunctionRef<void(std::string_view event)> take) = 0;
+  // Both hand over a page of bounded bytes.
+  virtual absl::StatusOr<EventPage> ReadEvents(const EventQuery& query, EventSink take) = 0;
+  virtual absl::StatusOr<StatePage> ReadState(const StateQuery& query, EventSink take) = 0;
+
+  virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
+  virtual absl::StatusOr<WorldSummary> Summarise() = 0;
 
   // With a target, starts anew. Without one, only reports.
   virtual absl::StatusOr<RepublishProgress> Republish(const std::optional<KafkaTarget>& start) = 0;

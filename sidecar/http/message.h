@@ -1,6 +1,7 @@
 // Requests and responses as plain values, so that only the socket code sees Boost.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,13 @@ struct Request {
   std::string target;  // The path and the query, as sent.
   std::string authorization;
   std::string body;
+  std::string last_event_id;
+};
+
+struct StreamChunk {
+  std::string bytes;
+  bool more = false;  // Whether to ask again at once, even if there were no bytes.
+  bool ended = false;
 };
 
 struct Response {
@@ -20,6 +28,8 @@ struct Response {
   std::string content_type = "application/json";
   std::vector<std::pair<std::string, std::string>> headers;
   std::string body;
+  // Where set, the body goes on with what this gives, whenever the reader has taken the last.
+  std::function<StreamChunk()> stream;
 };
 
 // {"code":…,"message":…}. The message may quote any bytes.

@@ -4,57 +4,25 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/json_writer.h"
 #include "base/secret.h"
 #include "base/status.h"
+#include "http/call.h"
 #include "http/query.h"
 
 namespace shardwire::http {
 namespace {
 
-constexpr std::size_t kDefaultLimit = 1000;
-constexpr std::size_t kMaxLimit = 10'000;
+Answer Health(const Call& /*call*/) { return Response{.body = "{\"status\":\"ok\"}\n"}; }
 
-struct Call {
-  Backend& backend;
-  const Request& request;
-  std::string_view query;
-};
-
-absl::StatusOr<Response> Health(const Call& /*call*/) {
-  return Response{.body = "{\"status\":\"ok\"}\n"};
-}
-
-absl::StatusOr<Response> Readiness(const Call& call) {
+Answer Readiness(const Call& call) {
   const std::vector<std::string> reasons = call.backend.ReasonsNotReady();
   if (reasons.empty()) return Response{.body = "{\"status\":\"ready\"}\n"};
   return ErrorResponse(503, "not-ready", absl::StrJoin(reasons, "; "));
 }
 
-absl::StatusOr<std::size_t> ParseLimit(const std::string& text) {
-  if (text.empty()) return kDefaultLimit;
-  std::size_t limit = 0;
-  if (absl::SimpleAtoi(text, &limit) && limit >= 1 && limit <= kMaxLimit) return limit;
-  return Invalid("limit \"", text, "\" is not a whole number from 1 to ", kMaxLimit);
-}
-
-absl::StatusOr<Response> Events(const Call& call) {
-  SW_ASSIGN(Query query, ParseQuery(call.query, {"after", "limit", "topic"}));
-  SW_ASSIGN(const std::size_t limit, ParseLimit(query["limit"]));
-  Response response;
-  JsonWriter json(response.body);
-  json.BeginObject().BeginArray("events");
-  SW_ASSIGN(const EventPage page,
-            call.backend.ReadEvents({query["after"], limit, query["topic"]},
-                                    [&json](std::string_view event) { json.Raw(event); }));
-  json.EndArray().Field("next", page.next).Field("more", page.more).EndObject();
-  response.body += '\n';
-  return response;
-}
-
-absl::StatusOr<Response> Republish(const Call& call) {
+Answer Republish(const Call& call) {
   SW_ASSIGN(Query query, ParseQuery(call.query, {"brokers", "prefix"}));
   std::optional<KafkaTarget> start;
   if (call.request.method == "POST") start = {query["brokers"], query["prefix"]};
@@ -74,13 +42,20 @@ struct Route {
   std::string_view method;  // GET answers HEAD too.
   std::string_view path;
   Access access;
-  absl::StatusOr<Response> (*answer)(const Call&);
+  Answer (*answer)(const Call&);
 };
 
 constexpr std::array kRoutes{
     Route{"GET", "/healthz", Access::kOpen, Health},
     Route{"GET", "/readyz", Access::kOpen, Readiness},
+    Route{"GET", "/metrics", Access::kOpen, Metrics},
     Route{"GET", "/v1/events", Access::kRead, Events},
+    Route{"GET", "/v1/stream", Access::kRead, Stream},
+    Route{"GET", "/v1/houses", Access::kRead, Houses},
+    Route{"GET", "/v1/vendors", Access::kRead, Vendors},
+    Route{"GET", "/v1/alerts", Access::kRead, Alerts},
+    Route{"GET", "/v1/summary", Access::kRead, Summary},
+    Route{"GET", "/v1/status", Access::kRead, StatusReport},
     Route{"GET", "/v1/republish", Access::kAdmin, Republish},
     Route{"POST", "/v1/republish", Access::kAdmin, Republish},
 };
@@ -136,7 +111,7 @@ Response Dispatch(Backend& backend, const Tokens& tokens, const Documents& docum
       continue;
     }
     if (granted < route.access) return ErrorResponse(403, "forbidden", "send the admin token");
-    absl::StatusOr<Response> response = route.answer({backend, request, query});
+    Answer response = route.answer({backend, request, query});
     return response.ok() ? *std::move(response) : Failed(response.status());
   }
   if (allowed.empty()) {

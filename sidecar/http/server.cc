@@ -1,8 +1,10 @@
 #include "http/server.h"
 
 // Boost 1.74 uses <utility> without including it; server.h has brought it in.
+#include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -38,24 +40,32 @@ struct Connection {
   std::optional<wire::request_parser<wire::string_body>> parser;
   std::string head;
   std::string body;
+  std::function<StreamChunk()> stream;
+  bool chunked = true;  // HTTP/1.0, which nginx speaks by default, has no chunks.
   std::size_t held_bytes = 0;
   Clock::time_point last_progress = Clock::now();
   std::list<ConnectionPtr>::iterator place;
 };
 
-std::string FormatHead(const Response& response, bool keep_alive) {
+std::string FormatHead(const Response& response, bool keep_alive, bool chunked) {
   const auto reason = wire::obsolete_reason(wire::int_to_status(response.status));
   std::string head = Cat("HTTP/1.1 ", response.status, " ", std::string(reason), "\r\n");
   const auto add = [&head](std::string_view name, const auto& value) {
     head += Cat(name, ": ", value, "\r\n");
   };
   add("Content-Type", response.content_type);
-  add("Content-Length", response.body.size());
+  if (!response.stream) add("Content-Length", response.body.size());
+  if (response.stream && chunked) add("Transfer-Encoding", "chunked");
   add("Cache-Control", "no-store");
   add("X-Content-Type-Options", "nosniff");
   add("Connection", keep_alive ? "keep-alive" : "close");
   for (const auto& [name, value] : response.headers) add(name, value);
   return head + "\r\n";
+}
+
+std::string Framed(std::string bytes, const Connection& connection) {
+  if (!connection.chunked || bytes.empty()) return bytes;
+  return Cat(absl::Hex(bytes.size()), "\r\n", bytes, "\r\n");
 }
 
 class BeastServer final : public Server {
@@ -81,6 +91,10 @@ class BeastServer final : public Server {
     CloseIdle();
     thread_ = std::thread([this] { io_.run(); });
     return absl::OkStatus();
+  }
+
+  void WakeStreams() override {
+    if (has_streamed_ && !wake_posted_.exchange(true)) asio::post(io_, [this] { PullWaiting(); });
   }
 
   Address address() const override { return address_; }
@@ -127,7 +141,9 @@ class BeastServer final : public Server {
     Response response = handler_({.method = std::string(message.method_string()),
                                   .target = std::string(message.target()),
                                   .authorization = std::string(message[wire::field::authorization]),
-                                  .body = std::move(message.body())});
+                                  .body = std::move(message.body()),
+                                  .last_event_id = std::string(message["Last-Event-ID"])});
+    connection->chunked = message.version() >= 11;
     Write(connection, std::move(response), message.keep_alive(),
           message.method() != wire::verb::head);
   }
@@ -148,8 +164,37 @@ class BeastServer final : public Server {
   }
 
   void Write(const ConnectionPtr& connection, Response response, bool keep_alive, bool with_body) {
-    connection->head = FormatHead(response, keep_alive);
+    if (response.stream) {
+      keep_alive = false;
+      response.body = Framed(std::move(response.body), *connection);
+    }
+    connection->head = FormatHead(response, keep_alive, connection->chunked);
     if (with_body) connection->body = std::move(response.body);
+    if (with_body && response.stream) {
+      connection->stream = std::move(response.stream);
+      has_streamed_ = true;
+      connection->input = {};
+      Drain(connection);  // Only a read shows that the reader has left.
+    }
+    Flush(connection, keep_alive);
+  }
+
+  void Pull(const ConnectionPtr& connection) {
+    if (!connection->socket.is_open()) return;
+    StreamChunk chunk = connection->stream();
+    if (chunk.ended) return Close(*connection);
+    if (chunk.bytes.empty() && !chunk.more) return waiting_.push_back(connection);
+    connection->head.clear();
+    connection->body = Framed(std::move(chunk.bytes), *connection);
+    Flush(connection, /*keep_alive=*/false);
+  }
+
+  void PullWaiting() {
+    wake_posted_ = false;
+    for (const ConnectionPtr& connection : std::exchange(waiting_, {})) Pull(connection);
+  }
+
+  void Flush(const ConnectionPtr& connection, bool keep_alive) {
     MakeRoomFor(connection->body.capacity());
     Hold(*connection, connection->body.capacity());
     asio::async_write(
@@ -163,6 +208,7 @@ class BeastServer final : public Server {
           if (error || !connection->socket.is_open()) return Close(*connection);
           std::string().swap(connection->body);
           Hold(*connection, 0);
+          if (connection->stream) return Pull(connection);
           if (keep_alive) return Read(connection);
           connection->socket.shutdown(tcp::socket::shutdown_send, error);
           Drain(connection);
@@ -197,6 +243,7 @@ class BeastServer final : public Server {
   }
 
   void CloseIdle() {
+    PullWaiting();  // So that quiet streams can show that they are alive.
     const Clock::time_point oldest = Clock::now() - limits_.idle;
     while (!connections_.empty() && connections_.front()->last_progress < oldest) {
       Close(*connections_.front());
@@ -222,6 +269,9 @@ class BeastServer final : public Server {
   asio::steady_timer accept_pause_{io_};
   asio::steady_timer idle_check_{io_};
   std::list<ConnectionPtr> connections_;  // The one quiet for longest comes first.
+  std::vector<ConnectionPtr> waiting_;    // Streams with nothing to send.
+  std::atomic<bool> has_streamed_ = false;
+  std::atomic<bool> wake_posted_ = false;
   std::size_t held_bytes_ = 0;
   std::array<char, 4 * kKiB> discarded_{};
   log::Throttle accept_log_{1};

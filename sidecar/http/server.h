@@ -18,7 +18,7 @@ using Handler = std::function<Response(const Request&)>;
 
 struct ServerLimits {
   // One more closes the connection that has been quiet for longest.
-  std::size_t connections = 256;
+  std::size_t connections = kMaxConnections;
   std::size_t header_bytes = 16 * kKiB;
   std::size_t body_bytes = 64 * kKiB;
   // For a whole request to arrive, and for a reader to take any more of a response.
@@ -34,6 +34,8 @@ class Server {
   // Closes every connection, and returns once the handler can no longer be called.
   virtual ~Server() = default;
 
+  // Makes waiting streams look for more. Any thread may call it.
+  virtual void WakeStreams() = 0;
   // With the port that was bound.
   virtual Address address() const = 0;
 };

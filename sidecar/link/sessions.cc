@@ -154,6 +154,16 @@ void Sessions::ResumeListening(Millis uptime) {
   for (auto& [name, shard] : shards_) shard.last_heard = uptime;
 }
 
+const Session* Sessions::Speaker(std::string_view shard) const {
+  const auto known = shards_.find(Absl(shard));
+  if (known != shards_.end() && known->second.holder) return &sessions_.at(*known->second.holder);
+  if (shard != options_.plain_shard) return nullptr;
+  for (const auto& [id, session] : sessions_) {
+    if (session.mode == Session::Mode::kPlain) return &session;
+  }
+  return nullptr;
+}
+
 std::vector<Sessions::Silence> Sessions::Silences(Millis uptime) const {
   std::vector<Silence> silences;
   for (const auto& [name, shard] : shards_) {

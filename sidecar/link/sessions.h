@@ -75,6 +75,9 @@ class Sessions {
   // Silence while we were not reading says nothing about a peer.
   void ResumeListening(Millis uptime);
 
+  // The open link that speaks for a shard, or null.
+  const Session* Speaker(std::string_view shard) const;
+
   // How long each shard has been silent: those that have ever sent a hello, connected or not, and
   // those whose clock an open plain link has set.
   struct Silence {

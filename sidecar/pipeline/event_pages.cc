@@ -7,8 +7,8 @@
 namespace shardwire::pipeline {
 namespace {
 
-constexpr std::size_t kMaxPageBytes = 8 * kMiB;
-constexpr std::size_t kMaxScanBytes = 256 * kMiB;
+// With a topic that is rare, a page may be short or empty, and say that there is more.
+constexpr std::size_t kScannedPerPageByte = 32;
 
 absl::Status CheckTopic(const std::string& topic, const config::Overlay& overlay) {
   if (topic.empty() || overlay.topics.contains(topic)) return absl::OkStatus();
@@ -27,8 +27,8 @@ absl::StatusOr<http::EventPage> ReadPage(store::Reader& reader, const http::Even
   std::size_t taken_bytes = 0;
   std::size_t scanned_bytes = 0;
   SW_TRY(reader.Scan(position, [&](const Record& record) {
-    page.more =
-        count == query.limit || taken_bytes >= kMaxPageBytes || scanned_bytes >= kMaxScanBytes;
+    page.more = count == query.limit || taken_bytes >= query.bytes ||
+                scanned_bytes >= kScannedPerPageByte * query.bytes;
     if (page.more) return false;
     position = record.position;
     scanned_bytes += record.event.size();

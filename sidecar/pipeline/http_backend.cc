@@ -2,6 +2,8 @@
 
 #include "base/status.h"
 #include "pipeline/event_pages.h"
+#include "pipeline/status_report.h"
+#include "rules/queries.h"
 
 namespace shardwire::pipeline {
 
@@ -29,6 +31,54 @@ absl::StatusOr<http::RepublishProgress> HttpBackend::Republish(
     return absl::OkStatus();
   }));
   return progress;
+}
+
+// The main thread only picks the events; they are loaded here.
+absl::StatusOr<http::StatePage> HttpBackend::ReadState(const StateQuery& query,
+                                                       http::EventSink take) {
+  constexpr std::size_t kMaxPageBytes = 8 * kMiB;
+  std::vector<rules::Selected> selected;
+  Position true_at = 0;
+  SW_TRY(mailbox_.Call([&]() -> absl::Status {
+    if (loop_.has_uncommitted())
+      return Failure("the state cannot be stored: ", loop_.pause_reason().Get());
+    true_at = core_.journal->last().position;
+    SW_ASSIGN(selected, rules::Select(core_.state, query));
+    return absl::OkStatus();
+  }));
+  SW_ASSIGN(const Cursor cursor, reader_.CursorAt(true_at));
+  http::StatePage page{.cursor = cursor.ToString()};
+  std::size_t bytes = 0;
+  const auto hand_over = [&](const Record& record) {
+    bytes += record.event.size();
+    take(record.event);
+  };
+  for (std::size_t i = 0; i < selected.size() && !page.next; ++i) {
+    // One that is gone by now has been replaced by an event after the cursor.
+    SW_TRY(reader_.ReadOne(selected[i].position, hand_over).status());
+    const bool full = i + 1 == query.limit || bytes >= kMaxPageBytes;
+    if (full && i + 1 < selected.size()) page.next = selected[i].key;
+  }
+  return page;
+}
+
+absl::StatusOr<SidecarStatus> HttpBackend::ReadStatus() {
+  SidecarStatus status;
+  SW_TRY(mailbox_.Call([&]() -> absl::Status {
+    SW_ASSIGN(status, GatherStatus(core_, loop_, ReadClocks()));
+    return absl::OkStatus();
+  }));
+  status.started_at = started_at_;
+  return status;
+}
+
+absl::StatusOr<WorldSummary> HttpBackend::Summarise() {
+  WorldSummary summary;
+  SW_TRY(mailbox_.Call([&] {
+    summary = rules::Summarise(core_.state);
+    return absl::OkStatus();
+  }));
+  return summary;
 }
 
 std::vector<std::string> HttpBackend::ReasonsNotReady() {

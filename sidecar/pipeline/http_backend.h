@@ -10,20 +10,24 @@ namespace shardwire::pipeline {
 // What the HTTP thread sees of the sidecar. It reaches the state only through the mailbox.
 class HttpBackend final : public http::Backend {
  public:
-  HttpBackend(store::Reader reader, const Core& core, IntakeLoop& loop, Mailbox& mailbox)
+  HttpBackend(store::Reader reader, Core& core, IntakeLoop& loop, Mailbox& mailbox)
       : reader_(std::move(reader)), core_(core), loop_(loop), mailbox_(mailbox) {}
 
   absl::StatusOr<http::EventPage> ReadEvents(
       const http::EventQuery& query, absl::FunctionRef<void(std::string_view)> take) override;
   absl::StatusOr<http::RepublishProgress> Republish(
       const std::optional<http::KafkaTarget>& start) override;
+  absl::StatusOr<http::StatePage> ReadState(const StateQuery& query, http::EventSink take) override;
+  absl::StatusOr<SidecarStatus> ReadStatus() override;
+  absl::StatusOr<WorldSummary> Summarise() override;
   std::vector<std::string> ReasonsNotReady() override;
 
  private:
   store::Reader reader_;
-  const Core& core_;
+  Core& core_;
   IntakeLoop& loop_;
   Mailbox& mailbox_;
+  Instant started_at_ = Now();
 };
 
 // On the main thread, and only where there is a Kafka.

@@ -46,6 +46,7 @@ absl::Status IntakeLoop::Turn(link::Server* server) {
   if (reading) NoticeSilence(now);
   absl::Status status = CommitAndReply(server, now);
   if (!IsFatal(status)) status.Update(DoChores(status.ok(), now));
+  commit_failed_ = !status.ok();
   if (IsFatal(status)) return status;
   if (delivery_ != nullptr) SW_TRY(delivery_->fatal());
   SetPaused(status, now.uptime);

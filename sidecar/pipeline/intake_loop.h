@@ -22,6 +22,9 @@ class IntakeLoop {
   IntakeLoop(Core& core, const std::string& link_token);
 
   link::Receiver& receiver() { return receiver_; }
+  link::Sessions& sessions() { return intake_.sessions(); }
+  // Whether the state is ahead of the journal, as it is while a commit is failing.
+  bool has_uncommitted() const { return commit_failed_; }
   Republisher& republisher() { return republisher_; }
   const Shared<std::string>& pause_reason() const { return pause_reason_; }
 
@@ -49,6 +52,7 @@ class IntakeLoop {
   Millis next_silence_check_{};
   bool chores_left_ = true;
   bool paused_ = false;
+  bool commit_failed_ = false;
   Shared<std::string> pause_reason_;
   log::Throttle pause_news_{4};
 };

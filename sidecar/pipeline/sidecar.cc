@@ -32,7 +32,9 @@ absl::Status RunSidecar(const config::Settings& settings,
   log::Info("http listening on ", http->address().ToString());
   log::Info("ready");
   while (!stop_requested()) {
+    const Cursor before = core->journal->last();
     SW_TRY(loop.Turn(link.get()));
+    if (core->journal->last() != before) http->WakeStreams();
     mailbox.Serve();
   }
   log::Info("stopping");

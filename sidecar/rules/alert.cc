@@ -4,13 +4,6 @@
 #include <array>
 
 namespace shardwire::rules {
-namespace {
-
-constexpr std::array<std::string_view, 6> kRuleNames = {"vendor-dismissal",  "house-decay",
-                                                        "login-failures",    "login-after-failures",
-                                                        "login-new-address", "shard-down"};
-
-}  // namespace
 
 std::string_view NameOf(AlertRule rule) { return kRuleNames[static_cast<std::size_t>(rule)]; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,10 @@ enum class AlertRule : std::uint8_t {
   kLoginNewAddress,
   kShardDown,
 };
+
+inline constexpr std::array<std::string_view, 6> kRuleNames = {
+    "vendor-dismissal",     "house-decay",       "login-failures",
+    "login-after-failures", "login-new-address", "shard-down"};
 
 std::string_view NameOf(AlertRule rule);
 

@@ -113,6 +113,14 @@ absl::Status Reader::CheckStructure() {
   return verdict == "ok" ? absl::OkStatus() : database_->Damaged(verdict);
 }
 
+absl::StatusOr<std::optional<Instant>> Reader::StoredAt(Position position) {
+  std::optional<Instant> at;
+  SW_TRY(database_->Query(
+      "SELECT stored_at FROM batches WHERE last >= ? ORDER BY last LIMIT 1",
+      [&at](const Row& row) { at = FromUnixMillis(row.Integer(0)); }, position));
+  return at;
+}
+
 absl::StatusOr<Cursor> Reader::CursorAt(Position position) {
   SW_ASSIGN(const std::int64_t epoch,
             database_->Integer(

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/instant.h"
 #include "event/batch.h"
 #include "store/database.h"
 
@@ -43,6 +44,8 @@ class Reader {
   // SQLite's own check of its pages. It reads the whole file.
   absl::Status CheckStructure();
 
+  // Absent past the journal's end.
+  absl::StatusOr<std::optional<Instant>> StoredAt(Position position);
   absl::StatusOr<Cursor> CursorAt(Position position);
   // Refuses a cursor that this journal did not issue, or whose next event it no longer holds.
   absl::StatusOr<Position> Resolve(std::string_view cursor);

@@ -17,6 +17,11 @@ using ::testing::StartsWith;
 // Shows the query that it got in its page's cursor.
 class FakeBackend : public Backend {
  public:
+  absl::StatusOr<StatePage> ReadState(const StateQuery& /*query*/, EventSink /*take*/) override {
+    return StatePage{};
+  }
+  absl::StatusOr<SidecarStatus> ReadStatus() override { return SidecarStatus{}; }
+  absl::StatusOr<WorldSummary> Summarise() override { return WorldSummary{}; }
   absl::StatusOr<RepublishProgress> Republish(
       const std::optional<KafkaTarget>& /*start*/) override {
     return RepublishProgress{};

@@ -1,0 +1,32 @@
+// What a route's handler is given, and what the handlers share.
+#pragma once
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "http/backend.h"
+#include "http/message.h"
+
+namespace shardwire::http {
+
+struct Call {
+  Backend& backend;
+  const Request& request;
+  std::string_view query;
+};
+
+using Answer = absl::StatusOr<Response>;
+
+// Empty for the default.
+absl::StatusOr<std::size_t> ParseLimit(const std::string& text);
+
+Answer Events(const Call& call);
+Answer Stream(const Call& call);
+Answer Houses(const Call& call);
+Answer Vendors(const Call& call);
+Answer Alerts(const Call& call);
+Answer Summary(const Call& call);
+Answer StatusReport(const Call& call);
+Answer Metrics(const Call& call);
+
+}  // namespace shardwire::http

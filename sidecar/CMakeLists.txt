@@ -3,7 +3,7 @@ shardwire_folder(base
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
          absl::flat_hash_set absl::btree absl::function_ref Threads::Threads
   PRIVATE absl::time spdlog::spdlog PkgConfig::utf8proc)
-shardwire_embed(sw_base overlay.toml schemas/*/*.json
+shardwire_embed(sw_base sidecar/http/page/* overlay.toml schemas/*/*.json
   overlay/Shardwire.cfg overlay/Shardwire/*.cs overlay/Shardwire/*/*.cs)
 shardwire_folder(event PUBLIC sw_base simdjson::simdjson)
 

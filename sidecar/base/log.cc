@@ -6,8 +6,13 @@
 
 #include <utility>
 
+#include "base/json_writer.h"
+#include "base/log_format.h"
+
 namespace shardwire::log {
 namespace {
+
+bool as_json = false;
 
 spdlog::logger& Logger() {
   static spdlog::logger logger = [] {
@@ -26,8 +31,18 @@ spdlog::level::level_enum ToSpdlog(Level level) {
 
 void SetLevel(Level level) { Logger().set_level(ToSpdlog(level)); }
 
+void SetFormat(Format format) {
+  as_json = format == Format::kJson;
+  if (as_json)
+    Logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})",
+                         spdlog::pattern_time_type::utc);
+}
+
+bool IsJson() { return as_json; }
+
 void Write(Level level, std::string_view message) {
-  Logger().log(ToSpdlog(level), Printable(message));
+  const std::string line = Printable(message);
+  Logger().log(ToSpdlog(level), as_json ? JsonString(line) : line);
 }
 
 bool Throttle::Admit() {

@@ -32,6 +32,9 @@ struct Command {
 Command AsyncApiCommand();
 Command CheckCommand();
 Command CompatCommand();
+Command DoctorCommand();
+Command InitCommand();
+Command StatusCommand();
 Command InstallOverlayCommand();
 Command ReplayCommand();
 Command RepublishCommand();

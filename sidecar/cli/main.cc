@@ -4,6 +4,8 @@
 #include <iostream>
 #include <map>
 
+#include "base/log.h"
+#include "base/log_format.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -15,9 +17,21 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(),       CheckCommand(),        CompatCommand(),         ReplayCommand(),
-          RepublishCommand(), RejectedListCommand(), StoreVerifyCommand(),    StoreExportCommand(),
-          SimulateCommand(),  TailCommand(),         InstallOverlayCommand(), AsyncApiCommand()};
+  return {RunCommand(),
+          InitCommand(),
+          DoctorCommand(),
+          StatusCommand(),
+          CheckCommand(),
+          ReplayCommand(),
+          RepublishCommand(),
+          RejectedListCommand(),
+          StoreVerifyCommand(),
+          StoreExportCommand(),
+          SimulateCommand(),
+          TailCommand(),
+          InstallOverlayCommand(),
+          AsyncApiCommand(),
+          CompatCommand()};
 }
 
 void Declare(CLI::App& app, const Flag& flag) {
@@ -55,6 +69,16 @@ CLI::App* Declare(CLI::App& root, const Command& command,
   return app;
 }
 
+void PrintFailure(const absl::Status& status) {
+  const char* advice =
+      absl::IsDataLoss(status)
+          ? ". `shardwire store verify` shows how much is damaged, and `store export` prints what "
+            "can be read. Then restore a backup, or move the folder aside to start afresh"
+          : "";
+  if (log::IsJson()) return log::Error(status.message(), advice);
+  std::cerr << "shardwire: error: " << Printable(Std(status.message())) << advice << '\n';
+}
+
 int Run(const Command& command) {
   const absl::StatusOr<Outcome> outcome = command.run();
   if (outcome.ok() && !std::cout.flush()) {
@@ -62,12 +86,7 @@ int Run(const Command& command) {
     return kFailure;
   }
   if (outcome.ok()) return static_cast<int>(*outcome);
-  std::cerr << "shardwire: error: " << Printable(Std(outcome.status().message())) << '\n';
-  if (absl::IsDataLoss(outcome.status())) {
-    std::cerr << "`shardwire store verify` shows how much is damaged, and `store export` prints "
-                 "what can be "
-                 "read. Then restore a backup, or move the folder aside to start afresh.\n";
-  }
+  PrintFailure(outcome.status());
   return absl::IsInvalidArgument(outcome.status()) ? kWrongUsage : kFailure;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "config/settings.h"
+#include "event/fields.h"
 #include "http/message.h"
 #include "http/tokens.h"
 
@@ -13,5 +14,8 @@ namespace shardwire::cli {
 absl::StatusOr<std::string> AskSidecar(const config::Settings& settings, http::Access access,
                                        http::Request request,
                                        Millis timeout = std::chrono::seconds(5));
+
+// The result borrows from `parser`.
+absl::StatusOr<Fields> ParseAnswer(const std::string& text, simdjson::dom::parser& parser);
 
 }  // namespace shardwire::cli

@@ -43,9 +43,7 @@ absl::StatusOr<Outcome> ThroughSidecar(const config::Settings& settings) {
     if (request.method == "GET") std::this_thread::sleep_for(Millis(100));
     SW_ASSIGN(const std::string text, AskSidecar(settings, http::Access::kAdmin, request));
     request.method = "GET";
-    simdjson::dom::element body;
-    if (parser.parse(text).get(body) != simdjson::SUCCESS) return Failure("the answer is not JSON");
-    const Fields answer(body);
+    SW_ASSIGN(const Fields answer, ParseAnswer(text, parser));
     return http::RepublishProgress{answer.Bool("done").value_or(false),
                                    answer.Integer("events").value_or(0),
                                    Cat(answer.Text("trouble"))};

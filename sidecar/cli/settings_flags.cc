@@ -55,6 +55,7 @@ absl::StatusOr<config::Settings> SettingsFlags::Load() const {
   assignments.insert(assignments.end(), overrides_.begin(), overrides_.end());
   SW_ASSIGN(config::Settings settings, config::LoadSettings(file_, assignments));
   log::SetLevel(settings.log_level);
+  log::SetFormat(settings.log_format);
   return settings;
 }
 

@@ -12,13 +12,13 @@
 #include "cli/command.h"
 #include "cli/event_feed.h"
 #include "cli/event_line.h"
+#include "cli/settings_flags.h"
 
 namespace shardwire::cli {
 namespace {
 
 struct Options {
-  std::string http = "127.0.0.1:7780";
-  std::string data_dir = "shardwire-data";
+  SettingsFlags settings;
   std::string input;
   std::vector<std::string> kinds;
   std::string acct;
@@ -70,10 +70,11 @@ absl::StatusOr<Outcome> Tail(const Options& options) {
     return WriteLine(EventLine(event, coloured));
   };
 
-  SW_ASSIGN(const Address address, Address::Parse(options.http));
+  SW_ASSIGN(const config::Settings settings, options.settings.Load());
   const absl::Status status =
-      options.input.empty() ? FollowSidecar(address, options.data_dir, options.from_start, show)
-                            : ReadEventFile(options.input, show);
+      options.input.empty()
+          ? FollowSidecar(settings.http_listen, settings.data_dir, options.from_start, show)
+          : ReadEventFile(options.input, show);
   if (!status.ok() && !absl::IsCancelled(status)) return status;
   return Outcome::kFine;
 }
@@ -82,22 +83,22 @@ absl::StatusOr<Outcome> Tail(const Options& options) {
 
 Command TailCommand() {
   const auto options = std::make_shared<Options>();
-  return {.name = "tail",
-          .summary = "Show a running sidecar's events as they come",
-          .flags =
-              {
-                  {"--http", "HOST:PORT", "The sidecar (default 127.0.0.1:7780)", &options->http},
-                  {"--data-dir", "DIR", "Where its token is kept (default shardwire-data)",
-                   &options->data_dir},
-                  {"--from-start", "", "Begin with the oldest event kept", &options->from_start},
-                  {"--input", "FILE", "Read events, one a line, from a file; - is standard input",
-                   &options->input},
-                  {"--kind", "KIND", "Only this kind or family, such as house; may be repeated",
-                   &options->kinds},
-                  {"--acct", "NAME", "Only this account's events", &options->acct},
-                  {"--json", "", "Print each event as it is", &options->json},
-              },
-          .run = [options] { return Tail(*options); }};
+  Command command{
+      .name = "tail",
+      .summary = "Show a running sidecar's events as they come",
+      .flags =
+          {
+              {"--from-start", "", "Begin with the oldest event kept", &options->from_start},
+              {"--input", "FILE", "Read events, one a line, from a file; - is standard input",
+               &options->input},
+              {"--kind", "KIND", "Only this kind or family, such as house; may be repeated",
+               &options->kinds},
+              {"--acct", "NAME", "Only this account's events", &options->acct},
+              {"--json", "", "Print each event as it is", &options->json},
+          },
+      .run = [options] { return Tail(*options); }};
+  options->settings.AddTo(command, {"--http", "--data-dir"});
+  return command;
 }
 
 }  // namespace shardwire::cli

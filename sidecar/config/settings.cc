@@ -42,6 +42,8 @@ std::vector<Setting> Table(Settings& s) {
        true},
       {{"log.level", "info", "debug, info, warning or error."},
        Choice(s.log_level, {"debug", "info", "warning", "error"})},
+      {{"log.format", "text", "text, or json for one object a line."},
+       Choice(s.log_format, {"text", "json"})},
       {{"link.listen", "127.0.0.1:7788",
         "Where shards dial. Beyond loopback it needs the link token."},
        HostPort(s.link.listen)},

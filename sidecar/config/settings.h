@@ -11,6 +11,7 @@
 #include "base/address.h"
 #include "base/instant.h"
 #include "base/log.h"
+#include "base/log_format.h"
 #include "event/alert_settings.h"
 
 namespace shardwire::config {
@@ -19,6 +20,7 @@ struct Settings {
   std::string data_dir;
   std::string overlay;
   log::Level log_level{};
+  log::Format log_format{};
   Address http_listen;
   struct Link {
     Address listen;

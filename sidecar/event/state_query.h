@@ -12,9 +12,10 @@
 
 namespace shardwire {
 
-// One page of houses, vendors or standing alerts. A filter that is empty or absent matches all.
+// One page of houses, vendors, standing alerts or recent rejections. A filter that is empty or
+// absent matches all.
 struct StateQuery {
-  enum class What { kHouses, kVendors, kAlerts };
+  enum class What { kHouses, kVendors, kAlerts, kRejections };
 
   What what{};
   std::string after;

@@ -46,6 +46,9 @@ struct Route {
 };
 
 constexpr std::array kRoutes{
+    Route{"GET", "/", Access::kOpen, Page},
+    Route{"GET", "/page.js", Access::kOpen, PageScript},
+    Route{"GET", "/page.css", Access::kOpen, PageStyle},
     Route{"GET", "/healthz", Access::kOpen, Health},
     Route{"GET", "/readyz", Access::kOpen, Readiness},
     Route{"GET", "/metrics", Access::kOpen, Metrics},
@@ -54,6 +57,7 @@ constexpr std::array kRoutes{
     Route{"GET", "/v1/houses", Access::kRead, Houses},
     Route{"GET", "/v1/vendors", Access::kRead, Vendors},
     Route{"GET", "/v1/alerts", Access::kRead, Alerts},
+    Route{"GET", "/v1/rejections", Access::kRead, Rejections},
     Route{"GET", "/v1/summary", Access::kRead, Summary},
     Route{"GET", "/v1/status", Access::kRead, StatusReport},
     Route{"GET", "/v1/republish", Access::kAdmin, Republish},

@@ -1,4 +1,4 @@
-// /v1/houses, /v1/vendors, /v1/alerts and /v1/summary.
+// /v1/houses, /v1/vendors, /v1/alerts, /v1/rejections and /v1/summary.
 #include "absl/strings/match.h"
 #include "base/json_writer.h"
 #include "base/status.h"
@@ -22,6 +22,7 @@ absl::StatusOr<StateQuery> ParseStateQuery(std::string_view text, What what) {
                                          "map",   "serial", "dueBefore"};
   if (what == What::kHouses) known.emplace_back("stage");
   if (what == What::kAlerts) known.emplace_back("rule");
+  if (what == What::kRejections) known.clear();
   SW_ASSIGN(Query given, ParseQuery(text, known));
   StateQuery query{.what = what,
                    .after = given["after"],
@@ -63,6 +64,8 @@ Answer List(const Call& call, What what) {
 Answer Houses(const Call& call) { return List(call, What::kHouses); }
 Answer Vendors(const Call& call) { return List(call, What::kVendors); }
 Answer Alerts(const Call& call) { return List(call, What::kAlerts); }
+
+Answer Rejections(const Call& call) { return List(call, What::kRejections); }
 
 Answer Summary(const Call& call) {
   SW_TRY(ParseQuery(call.query, {}).status());

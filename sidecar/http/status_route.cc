@@ -58,7 +58,7 @@ Answer StatusReport(const Call& call) {
       .Field("events", status.journal_events)
       .Field("bytes", status.journal_bytes)
       .Field("maxBytes", status.journal_max_bytes)
-      .Field("paused", !status.paused_for.empty())
+      .FieldUnlessEmpty("pausedFor", ValidUtf8(status.paused_for, kKiB))
       .EndObject();
   json.BeginObject("disk")
       .Field("freeBytes", status.disk_free_bytes)

@@ -7,6 +7,24 @@
 namespace shardwire::pipeline {
 namespace {
 
+absl::StatusOr<std::unique_ptr<Delivery>> StartDelivery(const config::Settings& settings,
+                                                        const Catalog& catalog,
+                                                        const store::Journal& journal) {
+  if (settings.kafka.brokers.empty()) {
+    if (journal.delivered() > 0) {
+      log::Warning(
+          "this folder has fed Kafka, but no broker is set: retention will not wait for it");
+    }
+    return nullptr;
+  }
+  SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
+  SW_ASSIGN(kafka::Options options, KafkaOptions(settings.kafka, catalog, journal.id()));
+  return Delivery::Start(std::move(options), std::move(reader),
+                         std::max(journal.delivered(), journal.trimmed()), journal.last());
+}
+
+}  // namespace
+
 absl::StatusOr<kafka::Options> KafkaOptions(const config::Settings::Kafka& settings,
                                             const Catalog& catalog, Epoch journal_id) {
   kafka::Options options{.brokers = settings.brokers,
@@ -34,24 +52,6 @@ absl::StatusOr<kafka::Options> KafkaOptions(const config::Settings::Kafka& setti
   }
   return options;
 }
-
-absl::StatusOr<std::unique_ptr<Delivery>> StartDelivery(const config::Settings& settings,
-                                                        const Catalog& catalog,
-                                                        const store::Journal& journal) {
-  if (settings.kafka.brokers.empty()) {
-    if (journal.delivered() > 0) {
-      log::Warning(
-          "this folder has fed Kafka, but no broker is set: retention will not wait for it");
-    }
-    return nullptr;
-  }
-  SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
-  SW_ASSIGN(kafka::Options options, KafkaOptions(settings.kafka, catalog, journal.id()));
-  return Delivery::Start(std::move(options), std::move(reader),
-                         std::max(journal.delivered(), journal.trimmed()), journal.last());
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& settings) {
   SW_ASSIGN(Catalog catalog, Catalog::Load(settings.overlay));

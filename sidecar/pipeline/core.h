@@ -24,4 +24,8 @@ struct Core {
   std::unique_ptr<Delivery> delivery;  // Null where there is no Kafka.
 };
 
+// With their secrets read.
+absl::StatusOr<kafka::Options> KafkaOptions(const config::Settings::Kafka& settings,
+                                            const Catalog& catalog, Epoch journal_id);
+
 }  // namespace shardwire::pipeline

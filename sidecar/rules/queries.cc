@@ -93,6 +93,11 @@ std::size_t TimeLeftIndex(const Property& vendor, Instant now) {
 
 absl::StatusOr<std::vector<Selected>> Select(const State& state, const StateQuery& query) {
   if (query.what == StateQuery::What::kAlerts) return SelectAlerts(state, query);
+  if (query.what == StateQuery::What::kRejections) {
+    std::vector<Selected> page;
+    for (const Position position : state.rejections()) page.push_back({position});
+    return page;
+  }
   return SelectProperties(
       state, query.what == StateQuery::What::kHouses ? Of::kHouses : Of::kVendors, query);
 }

@@ -14,6 +14,7 @@ using Type = Fact::Type;
 
 // Less than this is the jitter between two connections, and not worth a walk over the state.
 constexpr std::chrono::minutes kStepBack(5);
+constexpr std::size_t kRecentRejections = 20;
 
 void Doubt(ShardState& shard, const Fact& fact) {
   for (const Of of : kBothOf) shard.holdings(of).doubted_at = fact.position;
@@ -118,9 +119,12 @@ ShardState& State::Apply(const Fact& fact) {
     case Type::kCleared:
       ApplyAlert(shard, fact);
       break;
+    case Type::kRejected:
+      rejections_.push_front(fact.position);
+      if (rejections_.size() > kRecentRejections) rejections_.pop_back();
+      break;
     case Type::kSweepBegin:
     case Type::kSweepEnd:
-    case Type::kRejected:
     case Type::kOther:
       break;
   }

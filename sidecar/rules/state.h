@@ -4,6 +4,7 @@
 // restores what was promised even where a rule or a threshold has changed since.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -44,6 +45,8 @@ class State {
   Shards& shards() { return shards_; }
   // Makes it where it is new.
   ShardState& Shard(std::string_view name);
+  // The latest few, newest first. No checkpoint holds them.
+  const std::deque<Position>& rejections() const { return rejections_; }
   HeldEvents& held() { return held_; }
 
  private:
@@ -58,6 +61,7 @@ class State {
   AlertSettings settings_;
   Shards shards_;
   HeldEvents held_;
+  std::deque<Position> rejections_;
 };
 
 }  // namespace shardwire::rules

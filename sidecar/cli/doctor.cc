@@ -1,0 +1,206 @@
+// shardwire doctor: what would stop the sidecar, and the next step for each. It changes nothing,
+// and works with the sidecar running or not.
+#include <unistd.h>
+
+#include <filesystem>
+#include <iostream>
+#include <memory>
+
+#include "absl/strings/str_format.h"
+#include "base/status.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/remote.h"
+#include "cli/settings_flags.h"
+#include "cli/status_text.h"
+#include "http/client.h"
+#include "kafka/inspect.h"
+#include "link/server.h"
+#include "pipeline/core.h"
+#include "store/format.h"
+
+namespace shardwire::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Checklist {
+ public:
+  static void Pass(const char* subject, const std::string& words) { Print("ok", subject, words); }
+  static void Note(const char* subject, const std::string& words) { Print("note", subject, words); }
+  void Fail(const char* subject, const std::string& words, const std::string& next_step) {
+    failed_ = true;
+    Print("FAIL", subject, words);
+    Print("", "", "next: " + next_step);
+  }
+  // Returns whether it is ok.
+  bool Expect(const char* subject, const absl::Status& status, const std::string& next_step) {
+    if (!status.ok()) Fail(subject, Cat(status.message()), next_step);
+    return status.ok();
+  }
+  bool failed() const { return failed_; }
+
+ private:
+  static void Print(const char* mark, const char* subject, const std::string& words) {
+    std::cout << absl::StrFormat("%-4s  %-11s  %s", mark, subject, Printable(words)) << std::endl;
+  }
+
+  bool failed_ = false;
+};
+
+void CheckFolder(const config::Settings& settings, Checklist& list) {
+  constexpr const char* kSubject = "data folder";
+  std::error_code error;
+  fs::path existing = fs::absolute(settings.data_dir, error);
+  while (!fs::exists(existing, error) && existing.has_relative_path())
+    existing = existing.parent_path();
+  if (!fs::is_directory(existing, error) || access(existing.c_str(), R_OK | W_OK | X_OK) != 0) {
+    return list.Fail(kSubject,
+                     Cat(existing.string(), " is not a folder that this user can write to"),
+                     "run this as the sidecar's user, or choose another with --data-dir");
+  }
+  const bool has_journal = fs::exists(store::JournalPath(settings.data_dir), error);
+  if (has_journal &&
+      !list.Expect(kSubject, store::Reader::Open(settings.data_dir).status(),
+                   "run `shardwire store verify`; restore a backup, or move the folder aside")) {
+    return;
+  }
+  const std::uintmax_t free = fs::space(existing, error).available;
+  const std::string words =
+      Cat(settings.data_dir, has_journal ? " holds a journal; " : " has no journal yet; ",
+          FormatSize(free), " free");
+  if (free < 64 * kMiB)
+    return list.Fail(kSubject, words, "free some room, or lower journal.max_size");
+  Checklist::Pass(kSubject, words);
+}
+
+class Deaf final : public link::Receiver {
+  void OnLine(const link::Peer& /*peer*/, const link::Line& /*line*/) override {}
+  void OnEnd(const link::Peer& /*peer*/) override {}
+  bool HasRoom() const override { return false; }
+};
+
+void CheckPortsAreFree(const config::Settings& settings, Checklist& list) {
+  Deaf deaf;
+  const auto check = [&](const char* subject, const Address& address, const std::string& zmq,
+                         const char* key) {
+    const absl::Status status = link::Server::Listen(address, zmq, deaf).status();
+    const std::string where = zmq.empty() ? address.ToString() : zmq;
+    if (status.ok()) return Checklist::Pass(subject, where + " is free");
+    list.Fail(subject, where + " is in use, or is not an address of this machine",
+              Cat("stop what holds it (`ss -ltnp` shows), or change ", key));
+  };
+  check("link port", settings.link.listen, "", "link.listen");
+  if (!settings.link.zmq.empty())
+    check("zmq port", {"127.0.0.1", 0}, settings.link.zmq, "link.zmq");
+  check("http port", settings.http_listen, "", "http.listen");
+}
+
+void CheckRunning(const config::Settings& settings, Checklist& list) {
+  const auto text = AskSidecar(settings, http::Access::kRead, {.target = "/v1/status"});
+  simdjson::dom::parser parser;
+  const absl::StatusOr<Fields> status = text.ok() ? ParseAnswer(*text, parser) : text.status();
+  if (!list.Expect(
+          "ports",
+          Within(Cat("a sidecar holds ", settings.http_listen.ToString(), ", but cannot be asked"),
+                 status.status()),
+          "give that sidecar's --data-dir, or change link.listen and http.listen for a second "
+          "one")) {
+    return;
+  }
+  Checklist::Pass("ports",
+                  Cat("held by the sidecar that is running at ", settings.http_listen.ToString()));
+  if (const auto why = status->Object("journal").String("pausedFor")) {
+    list.Fail("intake", Cat("paused: ", *why),
+              "free some disk, or mend delivery to Kafka; it resumes by itself");
+  }
+  if (const auto why = status->Object("kafka").String("trouble")) {
+    list.Fail("delivery", Cat(*why), "put that right; events wait in the journal meanwhile");
+  }
+  const std::vector<Fields> shards = ShardsOf(*status);
+  if (shards.empty())
+    Checklist::Note("shard",
+                    "none has connected; `shardwire install-overlay` adds the emitter to one");
+  for (const Fields& shard : shards) {
+    if (shard.Bool("down").value_or(false)) {
+      list.Fail("shard", DescribeShard(shard),
+                "start the shard, and read the Shardwire lines on its console");
+    } else {
+      (shard.Text("link") == "disconnected" ? Checklist::Note : Checklist::Pass)(
+          "shard", DescribeShard(shard));
+    }
+  }
+}
+
+void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
+                const kafka::FoundTopic* found, Checklist& list) {
+  const std::string name = options.FullName(topic.name);
+  if (found == nullptr && options.create_topics)
+    return Checklist::Note("topic", name + " is missing; the sidecar creates it if it may");
+  if (found == nullptr) {
+    return list.Fail("topic", name + " is missing, or hidden from this client",
+                     "create it and grant Write on it, or set kafka.create_topics = true");
+  }
+  if (found->leaderless_partitions > 0)
+    return list.Fail("topic", name + " has a partition with no leader",
+                     "start the broker that holds it");
+  if (found->compacted == false) {
+    return list.Fail("topic",
+                     name + " is not compacted, so it will lose state that has not changed",
+                     "set its cleanup.policy to compact");
+  }
+  Checklist::Pass("topic", name);
+}
+
+void CheckKafka(const config::Settings& settings, const pipeline::Catalog& catalog,
+                Checklist& list) {
+  if (settings.kafka.brokers.empty())
+    return Checklist::Pass("broker", "none is set; events are served over HTTP");
+  const auto options = pipeline::KafkaOptions(settings.kafka, catalog, 0);
+  if (!list.Expect("broker", options.status(), "correct that under [kafka.properties]")) return;
+  for (const std::string& caution : kafka::Cautions(*options)) Checklist::Note("broker", caution);
+  const auto found = kafka::InspectTopics(*options);
+  if (!list.Expect("broker", found.status(),
+                   "start the broker, or correct kafka.brokers and kafka.properties"))
+    return;
+  Checklist::Pass("broker", settings.kafka.brokers + " answers");
+  for (const kafka::Topic& topic : options->topics) {
+    const auto one = found->find(topic.name);
+    CheckTopic(*options, topic, one == found->end() ? nullptr : &one->second, list);
+  }
+}
+
+absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
+  Checklist list;
+  const auto settings = flags.Load();
+  const auto catalog =
+      settings.ok() ? pipeline::Catalog::Load(settings->overlay) : settings.status();
+  if (!list.Expect("settings", catalog.status(),
+                   "correct that; `shardwire init -` lists every setting")) {
+    return Invalid("nothing else can be checked with these settings");
+  }
+  if (list.Expect("settings", link::TokenFor(settings->link.listen, settings->link.zmq).status(),
+                  "set the token, or listen on 127.0.0.1")) {
+    Checklist::Pass("settings", Cat("they load, with protocol ", catalog->overlay().protocol));
+  }
+  CheckFolder(*settings, list);
+  const auto health =
+      http::Send(settings->http_listen, {.target = "/healthz"}, std::chrono::seconds(2));
+  (health.ok() && health->status == 200 ? CheckRunning : CheckPortsAreFree)(*settings, list);
+  CheckKafka(*settings, *catalog, list);
+  return list.failed() ? Outcome::kFindings : Outcome::kFine;
+}
+
+}  // namespace
+
+Command DoctorCommand() {
+  const auto flags = std::make_shared<SettingsFlags>();
+  Command command{.name = "doctor",
+                  .summary = "Check the settings, data folder, ports, broker and topics.",
+                  .run = [flags] { return Examine(*flags); }};
+  flags->AddTo(command, {"--data-dir", "--listen", "--zmq", "--shard", "--http", "--brokers",
+                         "--topic-prefix", "--overlay"});
+  return command;
+}
+
+}  // namespace shardwire::cli

@@ -1,0 +1,84 @@
+#include "cli/status_text.h"
+
+#include "absl/strings/str_format.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace shardwire::cli {
+namespace {
+
+std::int64_t Number(const Fields& fields, std::string_view name) {
+  return fields.Integer(name).value_or(0);
+}
+
+std::string Age(const Fields& fields, std::string_view name) {
+  const auto value = fields.Find(name);
+  const double seconds = value && value->is_number() ? value->get_double().value_unsafe() : 0;
+  if (seconds < 120) return absl::StrFormat("%.0f s", seconds);
+  return seconds < 7200 ? absl::StrFormat("%.0f min", seconds / 60)
+                        : absl::StrFormat("%.0f h", seconds / 3600);
+}
+
+std::string DescribeKafka(const Fields& kafka) {
+  if (!kafka) return "no broker is set; events are served over HTTP";
+  return kafka.Has("trouble")
+             ? Cat(kafka.Text("trouble"))
+             : Cat("delivering to ", kafka.Text("brokers"), ", ", kafka.Text("delivery"));
+}
+
+}  // namespace
+
+std::vector<Fields> ShardsOf(const Fields& status) {
+  std::vector<Fields> shards;
+  const auto list = status.Find("shards");
+  if (!list || !list->is_array()) return shards;
+  for (const simdjson::dom::element shard : simdjson::dom::array(*list)) shards.emplace_back(shard);
+  return shards;
+}
+
+std::string DescribeShard(const Fields& shard) {
+  const std::string_view link = shard.Text("link");
+  std::string text =
+      Cat(shard.Text("name"), ": ", shard.Bool("down").value_or(false) ? "DOWN, " : "");
+  text += link == "disconnected" ? "disconnected"
+                                 : Cat("connected (", link, ") from ", shard.Text("peer"));
+  if (shard.Has("silentSec")) text += Cat(", silent for ", Age(shard, "silentSec"));
+  if (shard.Has("seq")) text += Cat(", seq ", Number(shard, "seq"));
+  if (Number(shard, "dropped") > 0) text += Cat(", ", Number(shard, "dropped"), " frames dropped");
+  return text +
+         Cat("; ", Number(shard, "houses"), " houses, ", Number(shard, "vendors"), " vendors");
+}
+
+std::string DescribeStatus(const Fields& status) {
+  std::string text;
+  const auto line = [&text](const char* subject, const std::string& words) {
+    absl::StrAppendFormat(&text, "%-9s %s\n", subject, Printable(words));
+  };
+  const Fields journal = status.Object("journal");
+  line("sidecar", Cat(status.Bool("ready").value_or(false) ? "ready" : "NOT READY", "; version ",
+                      status.Text("version"), ", started ", status.Text("startedAt")));
+  if (journal.Has("pausedFor")) line("intake", Cat("paused: ", journal.Text("pausedFor")));
+  const std::vector<Fields> shards = ShardsOf(status);
+  if (shards.empty()) line("shard", "none has connected");
+  for (const Fields& shard : shards) line("shard", DescribeShard(shard));
+
+  const Fields kafka = status.Object("kafka");
+  line("kafka", DescribeKafka(kafka));
+  if (kafka) {
+    const std::int64_t backlog = Number(kafka, "backlog");
+    line("backlog", backlog == 0
+                        ? "none"
+                        : Cat(backlog, " events, the oldest for ", Age(kafka, "backlogAgeSec")));
+  }
+  const Fields counters = status.Object("counters");
+  line("frames",
+       Cat(Number(counters, "framesAccepted"), " accepted, ", Number(counters, "framesRejected"),
+           " rejected, ", Number(counters, "framesMissed"), " missed since the start"));
+  line("disk",
+       Cat("the journal holds ", Number(journal, "events"), " events in ",
+           FormatSize(Number(journal, "bytes")), " of ", FormatSize(Number(journal, "maxBytes")),
+           "; ", FormatSize(Number(status.Object("disk"), "freeBytes")), " free"));
+  return text;
+}
+
+}  // namespace shardwire::cli

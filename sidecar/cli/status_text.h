@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "event/fields.h"
+
+namespace shardwire::cli {
+
+// One entry of /v1/status's `shards`, in words.
+std::string DescribeShard(const Fields& shard);
+
+// All of /v1/status, a line for each subject.
+std::string DescribeStatus(const Fields& status);
+
+std::vector<Fields> ShardsOf(const Fields& status);
+
+}  // namespace shardwire::cli

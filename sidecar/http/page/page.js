@@ -1,0 +1,240 @@
+// The status page. Players' text reaches the document only through `element`, as text.
+
+/** @typedef {Record<string, any>} Json */
+
+const TOKEN_KEY = "shardwire-token";
+const POLL_MS = 1000;
+const POLLS_PER_STATE = 3;
+const PLOTTED = 120;
+const LISTED = 50;
+/** @type {Record<string, string>} */
+const TONES = { Greatly: "warn", "72h": "warn", IDOC: "bad", Collapsed: "bad", "24h": "bad", overdue: "bad" };
+/** @type {Record<string, string>} */
+const TIME_LEFT = { "24h": "under a day", "72h": "under 3 days", "7d": "under a week", none: "no date" };
+
+class Refused extends Error {}
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Relative, so that the page works behind a proxy at any path.
+ * @param {string} route
+ * @returns {Promise<Json>}
+ */
+async function get(route) {
+  const response = await fetch(`v1/${route}`, {
+    headers: { Authorization: `Bearer ${sessionStorage.getItem(TOKEN_KEY)}` },
+    signal: AbortSignal.timeout(5000),
+  });
+  if (response.status === 401) throw new Refused("That is not this sidecar's token.");
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.message);
+  return body;
+}
+
+/** @param {number} bytes */
+const size = (bytes) => (bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MiB` : `${(bytes / 2 ** 30).toFixed(1)} GiB`);
+
+/** @param {number} seconds */
+const age = (seconds) => (seconds < 120 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
+
+/** @param {string} instant */
+const minute = (instant) => `${instant.slice(0, 16).replace("T", " ")} UTC`;
+
+/**
+ * @param {string} title
+ * @param {string} headline
+ * @param {string} tone
+ * @param {string} detail
+ */
+const tile = (title, headline, tone, detail) =>
+  element("div", "tile", element("p", "faint", title), element("strong", tone, headline), element("p", "faint", detail));
+
+/** @param {Json} shard */
+function shardTile(shard) {
+  const gone = shard.link === "disconnected";
+  const tone = shard.down ? "bad" : gone ? "warn" : "good";
+  const silence = shard.silentSec === undefined ? "" : `; silent for ${age(shard.silentSec)}`;
+  const detail = `${shard.houses} houses, ${shard.vendors} vendors${silence}`;
+  return tile(`Shard ${shard.name}`, shard.down ? "Down" : gone ? "Disconnected" : "Connected", tone, detail);
+}
+
+/** @param {Json | undefined} kafka */
+function kafkaTile(kafka) {
+  if (!kafka) return tile("Kafka", "Not set", "", "Events are served over HTTP");
+  const backlog = kafka.backlog ? `${kafka.backlog} waiting, the oldest for ${age(kafka.backlogAgeSec)}` : "No backlog";
+  return tile("Kafka", kafka.up ? "Delivering" : "Not delivering", kafka.up ? "good" : "bad", backlog);
+}
+
+/**
+ * @param {string} text
+ * @param {string} tone
+ */
+function showVerdict(text, tone) {
+  Object.assign(byId("verdict"), { textContent: text, className: tone });
+}
+
+/** @param {Json} status */
+function showHealth(status) {
+  const { shards, journal, counters } = status;
+  if (!status.ready) showVerdict(status.reasons.join("; "), "bad");
+  else if (shards.some((/** @type {Json} */ shard) => shard.down)) showVerdict("A shard is down", "bad");
+  else if (shards.every((/** @type {Json} */ shard) => shard.link === "disconnected")) showVerdict("No shard is connected", "warn");
+  else showVerdict("Ready", "good");
+  byId("health").replaceChildren(
+    ...shards.map(shardTile),
+    kafkaTile(status.kafka),
+    tile("Journal", size(journal.bytes), journal.pausedFor ? "bad" : "", `of ${size(journal.maxBytes)}; ${size(status.disk.freeBytes)} free on disk`),
+    tile("Rejected", String(counters.framesRejected), counters.framesRejected ? "warn" : "", `and ${counters.framesAccepted} accepted since the start`),
+  );
+}
+
+class Throughput {
+  /** @type {number[]} */
+  rates = [];
+  /** @type {{ frames: number, at: number } | undefined} */
+  last;
+
+  /** @param {Json} counters */
+  add(counters) {
+    const now = { frames: counters.framesAccepted + counters.framesRejected, at: performance.now() };
+    // A restart sets the counters back.
+    if (this.last) this.rates.push(Math.max(0, ((now.frames - this.last.frames) * 1000) / (now.at - this.last.at)));
+    this.last = now;
+    this.rates = this.rates.slice(-PLOTTED);
+    const top = Math.ceil(Math.max(1, ...this.rates));
+    const step = PLOTTED / Math.max(1, this.rates.length - 1);
+    const points = this.rates.map((rate, i) => `${i * step},${40 - (rate / top) * 38}`).join(" ");
+    byId("plot-line").setAttribute("points", points);
+    byId("plot-area").setAttribute("points", `0,40 ${points} ${PLOTTED},40`);
+    byId("rate").textContent = this.rates.at(-1)?.toFixed(1) ?? "";
+    byId("plot-scale").textContent = `0 to ${top}, over the last ${this.rates.length} s`;
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {Record<string, number>} counts
+ */
+function showBars(id, counts) {
+  const most = Math.max(1, ...Object.values(counts));
+  const cells = Object.entries(counts).flatMap(([name, count]) => {
+    const bar = element("div", `bar ${TONES[name] ?? ""}`);
+    bar.style.width = `${(count / most) * 100}%`;
+    return [element("span", "", TIME_LEFT[name] ?? name), bar, element("span", "count", String(count))];
+  });
+  byId(id).replaceChildren(...cells);
+}
+
+/**
+ * @param {string} lead
+ * @param {string} title
+ * @param {string} tone
+ * @param {unknown[]} facts Those that are absent are left out.
+ */
+function row(lead, title, tone, facts) {
+  const shown = facts.filter(Boolean).map((fact) => element("span", "", String(fact).slice(0, 200)));
+  return element("li", "", element("span", "faint", lead), element("b", tone, title), ...shown);
+}
+
+/** @param {Json} event */
+function eventRow({ time, type, subject, data }) {
+  const { verdict, dismissalAt, collapseAt } = data.derived ?? {};
+  const due = dismissalAt ?? collapseAt;
+  const facts = [data.shopName ?? data.name ?? subject, data.stage, data.rule, data.level, verdict, data.cause, data.code];
+  return row(time.slice(11, 19), type, type === "frame.rejected" ? "bad" : "", [...facts, due && `due ${minute(due)}`]);
+}
+
+/** @param {Json} event */
+function alertRow({ source, data }) {
+  const facts = [data.level, data.name, data.acct, data.dueAt && `due ${minute(data.dueAt)}`];
+  return row(source.split("/").at(-1), data.rule, TONES[data.level] ?? "warn", facts);
+}
+
+/** @param {Json} event */
+const rejectionRow = ({ time, source, data }) =>
+  row(minute(time), data.code, "bad", [source.split("/").at(-1), data.frameKind, data.pointer, data.message]);
+
+async function showState() {
+  const [summary, alerts, rejections] = await Promise.all(["summary", `alerts?limit=${LISTED}`, "rejections"].map(get));
+  showBars("houses", summary.housesByStage);
+  showBars("vendors", summary.vendorsByTimeLeft);
+  byId("alert-count").textContent = String(Object.values(summary.alertsByRule).reduce((sum, count) => sum + count, 0));
+  byId("alerts").replaceChildren(...alerts.items.map(alertRow));
+  byId("rejections").replaceChildren(...rejections.items.map(rejectionRow));
+}
+
+/**
+ * A busy shard makes more than anyone can read, so the page skips ahead rather than fall behind.
+ * @param {string} after
+ * @returns {Promise<string>}
+ */
+async function showEvents(after) {
+  const page = await get(`events?limit=${LISTED}&after=${after}`);
+  const list = byId("events");
+  for (const event of page.events) list.prepend(eventRow(event));
+  while (list.children.length > LISTED) list.lastElementChild?.remove();
+  return page.more ? "now" : page.next;
+}
+
+/** @param {string} [error] */
+function askForToken(error = "") {
+  sessionStorage.removeItem(TOKEN_KEY);
+  showVerdict("", "");
+  byId("login-error").textContent = error;
+  byId("login").hidden = false;
+  byId("board").hidden = byId("forget").hidden = true;
+}
+
+async function watch() {
+  const throughput = new Throughput();
+  let cursor = "now";
+  byId("login").hidden = true;
+  for (let poll = 0; ; poll++) {
+    try {
+      const status = await get("status");
+      showHealth(status);
+      throughput.add(status.counters);
+      cursor = await showEvents(cursor);
+      byId("board").hidden = byId("forget").hidden = false;
+      // This one can fail while the store does, and the verdict says so already.
+      if (poll % POLLS_PER_STATE === 0) await showState().catch(() => undefined);
+    } catch (error) {
+      if (error instanceof Refused) return askForToken(error.message);
+      showVerdict("The sidecar does not answer; what is shown is old", "bad");
+      cursor = "now";
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+}
+
+byId("login").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const input = /** @type {HTMLInputElement} */ (byId("token"));
+  const token = input.value.trim();
+  input.value = "";
+  if (!/^[ -~]+$/.test(token)) return askForToken("A token is plain ASCII.");
+  sessionStorage.setItem(TOKEN_KEY, token);
+  void watch();
+});
+
+byId("forget").addEventListener("click", () => {
+  sessionStorage.removeItem(TOKEN_KEY);
+  location.reload();
+});
+
+if (sessionStorage.getItem(TOKEN_KEY)) void watch();
+else askForToken();

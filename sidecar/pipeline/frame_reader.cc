@@ -45,8 +45,10 @@ Problem UnknownKind(const Frame& frame, const Catalog& catalog) {
   for (const auto& [name, spec] : catalog.overlay().kinds) known.push_back(name);
   const std::string_view nearest = Nearest(frame.kind, known);
   return {Severity::kWarning, "unknown-kind", "/kind",
-          nearest == frame.kind
+          frame.kind == "server.hello"
               ? "has no protocol, so it passes unvalidated as an unknown kind"
+          : nearest == frame.kind
+              ? "is not in this link's protocol, and passes unvalidated"
               : Cat("has no schema and passes unvalidated; the nearest kind is ", nearest),
           JsonString(frame.kind)};
 }

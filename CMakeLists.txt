@@ -27,6 +27,7 @@ include(cmake/folders.cmake)
 add_subdirectory(sidecar)
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
 add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
+include(cmake/package.cmake)
 
 add_library(tsan_support OBJECT EXCLUDE_FROM_ALL tests/tsan/c11_threads.cc)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")

@@ -1,0 +1,31 @@
+# `cmake --install`, and the .deb that `cpack` makes of the same files.
+install(TARGETS shardwire RUNTIME DESTINATION bin)
+install(FILES packaging/shardwire.1 DESTINATION share/man/man1)
+install(FILES README.md LICENSE DESTINATION share/doc/shardwire)
+install(FILES LICENSE DESTINATION share/doc/shardwire RENAME copyright)
+install(DIRECTORY docs DESTINATION share/doc/shardwire)
+install(DIRECTORY schemas DESTINATION share/shardwire)
+install(FILES overlay.toml DESTINATION share/shardwire)
+install(FILES packaging/prometheus-rules.yml DESTINATION share/shardwire OPTIONAL)
+install(CODE "set(program \"$<TARGET_FILE:shardwire>\")")
+install(SCRIPT packaging/install-service.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The shardwire authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "event sidecar for an Ultima Online shard")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Validates a ServUO shard's frames, journals them, and publishes them
+as CloudEvents to Kafka and over HTTP.")
+set(CPACK_STRIP_FILES ON)
+# Staged under DESTDIR, so that the unit names the paths that the files end up at.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS sqlite3)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${PROJECT_SOURCE_DIR}/packaging/deb/)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

@@ -6,8 +6,9 @@ export default typescript.config(
   { ignores: ["build/"] },
   js.configs.recommended,
   { files: ["**/*.{ts,mts}"], extends: [typescript.configs.strict] },
+  { ignores: ["sidecar/http/page/**"], languageOptions: { globals: globals.node } },
+  { files: ["sidecar/http/page/*.js"], languageOptions: { globals: globals.browser } },
   {
-    languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
 );

@@ -42,7 +42,7 @@ absl::StatusOr<Outcome> Init(const std::string& path) {
     std::cout << Template();
     return Outcome::kFine;
   }
-  if (std::error_code error; std::filesystem::exists(path, error)) {
+  if (std::error_code error; exists(std::filesystem::symlink_status(path, error))) {
     return Failure(path, " is there already; move it aside, or name another file");
   }
   SW_TRY(WritePrivateFile(path, Template()));

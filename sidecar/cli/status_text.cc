@@ -11,6 +11,10 @@ std::int64_t Number(const Fields& fields, std::string_view name) {
   return fields.Integer(name).value_or(0);
 }
 
+std::string Counted(std::int64_t count, const char* noun) {
+  return Cat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string Age(const Fields& fields, std::string_view name) {
   const auto value = fields.Find(name);
   const double seconds = value && value->is_number() ? value->get_double().value_unsafe() : 0;
@@ -45,8 +49,8 @@ std::string DescribeShard(const Fields& shard) {
   if (shard.Has("silentSec")) text += Cat(", silent for ", Age(shard, "silentSec"));
   if (shard.Has("seq")) text += Cat(", seq ", Number(shard, "seq"));
   if (Number(shard, "dropped") > 0) text += Cat(", ", Number(shard, "dropped"), " frames dropped");
-  return text +
-         Cat("; ", Number(shard, "houses"), " houses, ", Number(shard, "vendors"), " vendors");
+  return text + Cat("; ", Counted(Number(shard, "houses"), "house"), ", ",
+                    Counted(Number(shard, "vendors"), "vendor"));
 }
 
 std::string DescribeStatus(const Fields& status) {
@@ -66,9 +70,9 @@ std::string DescribeStatus(const Fields& status) {
   line("kafka", DescribeKafka(kafka));
   if (kafka) {
     const std::int64_t backlog = Number(kafka, "backlog");
-    line("backlog", backlog == 0
-                        ? "none"
-                        : Cat(backlog, " events, the oldest for ", Age(kafka, "backlogAgeSec")));
+    line("backlog", backlog == 0 ? "none"
+                                 : Cat(Counted(backlog, "event"), ", the oldest for ",
+                                       Age(kafka, "backlogAgeSec")));
   }
   const Fields counters = status.Object("counters");
   line("frames",

@@ -7,12 +7,14 @@ const POLL_MS = 1000;
 const POLLS_PER_STATE = 3;
 const PLOTTED = 120;
 const LISTED = 50;
+const NOTABLE_SILENCE_SEC = 15;
 /** @type {Record<string, string>} */
 const TONES = { Greatly: "warn", "72h": "warn", IDOC: "bad", Collapsed: "bad", "24h": "bad", overdue: "bad" };
 /** @type {Record<string, string>} */
 const TIME_LEFT = { "24h": "under a day", "72h": "under 3 days", "7d": "under a week", none: "no date" };
 
 class Refused extends Error {}
+class Failed extends Error {}
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -41,7 +43,7 @@ async function get(route) {
   });
   if (response.status === 401) throw new Refused("That is not this sidecar's token.");
   const body = await response.json();
-  if (!response.ok) throw new Error(body.message);
+  if (!response.ok) throw new Failed(body.message);
   return body;
 }
 
@@ -50,6 +52,12 @@ const size = (bytes) => (bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MiB`
 
 /** @param {number} seconds */
 const age = (seconds) => (seconds < 120 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`);
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {string} instant */
 const minute = (instant) => `${instant.slice(0, 16).replace("T", " ")} UTC`;
@@ -67,8 +75,8 @@ const tile = (title, headline, tone, detail) =>
 function shardTile(shard) {
   const gone = shard.link === "disconnected";
   const tone = shard.down ? "bad" : gone ? "warn" : "good";
-  const silence = shard.silentSec === undefined ? "" : `; silent for ${age(shard.silentSec)}`;
-  const detail = `${shard.houses} houses, ${shard.vendors} vendors${silence}`;
+  const silence = shard.silentSec >= NOTABLE_SILENCE_SEC ? `; silent for ${age(shard.silentSec)}` : "";
+  const detail = `${counted(shard.houses, "house")}, ${counted(shard.vendors, "vendor")}${silence}`;
   return tile(`Shard ${shard.name}`, shard.down ? "Down" : gone ? "Disconnected" : "Connected", tone, detail);
 }
 
@@ -88,12 +96,17 @@ function showVerdict(text, tone) {
 }
 
 /** @param {Json} status */
-function showHealth(status) {
-  const { shards, journal, counters } = status;
+function judge(status) {
+  const { shards } = status;
   if (!status.ready) showVerdict(status.reasons.join("; "), "bad");
   else if (shards.some((/** @type {Json} */ shard) => shard.down)) showVerdict("A shard is down", "bad");
   else if (shards.every((/** @type {Json} */ shard) => shard.link === "disconnected")) showVerdict("No shard is connected", "warn");
   else showVerdict("Ready", "good");
+}
+
+/** @param {Json} status */
+function showHealth(status) {
+  const { shards, journal, counters } = status;
   byId("health").replaceChildren(
     ...shards.map(shardTile),
     kafkaTile(status.kafka),
@@ -115,13 +128,13 @@ class Throughput {
     if (this.last) this.rates.push(Math.max(0, ((now.frames - this.last.frames) * 1000) / (now.at - this.last.at)));
     this.last = now;
     this.rates = this.rates.slice(-PLOTTED);
-    const top = Math.ceil(Math.max(1, ...this.rates));
+    const top = Math.ceil(Math.max(1, ...this.rates) * 1.25);
     const step = PLOTTED / Math.max(1, this.rates.length - 1);
     const points = this.rates.map((rate, i) => `${i * step},${40 - (rate / top) * 38}`).join(" ");
     byId("plot-line").setAttribute("points", points);
     byId("plot-area").setAttribute("points", `0,40 ${points} ${PLOTTED},40`);
     byId("rate").textContent = this.rates.at(-1)?.toFixed(1) ?? "";
-    byId("plot-scale").textContent = `0 to ${top}, over the last ${this.rates.length} s`;
+    byId("plot-scale").textContent = `Scale 0 to ${top}; the last ${this.rates.length} s`;
   }
 }
 
@@ -169,7 +182,7 @@ const rejectionRow = ({ time, source, data }) =>
   row(minute(time), data.code, "bad", [source.split("/").at(-1), data.frameKind, data.pointer, data.message]);
 
 async function showState() {
-  const [summary, alerts, rejections] = await Promise.all(["summary", `alerts?limit=${LISTED}`, "rejections"].map(get));
+  const [summary, alerts, rejections] = await Promise.all([get("summary"), get(`alerts?limit=${LISTED}`), get("rejections")]);
   showBars("houses", summary.housesByStage);
   showBars("vendors", summary.vendorsByTimeLeft);
   byId("alert-count").textContent = String(Object.values(summary.alertsByRule).reduce((sum, count) => sum + count, 0));
@@ -208,13 +221,14 @@ async function watch() {
       const status = await get("status");
       showHealth(status);
       throughput.add(status.counters);
-      cursor = await showEvents(cursor);
       byId("board").hidden = byId("forget").hidden = false;
-      // This one can fail while the store does, and the verdict says so already.
-      if (poll % POLLS_PER_STATE === 0) await showState().catch(() => undefined);
+      cursor = await showEvents(cursor);
+      if (poll % POLLS_PER_STATE === 0) await showState();
+      judge(status);
     } catch (error) {
       if (error instanceof Refused) return askForToken(error.message);
-      showVerdict("The sidecar does not answer; what is shown is old", "bad");
+      showVerdict(`${error instanceof Failed ? error.message : "The sidecar does not answer"}; what is shown is old`, "bad");
+      poll = -1; // Ask for everything again, so that the warning stays until all is fresh.
       cursor = "now";
     }
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -6,7 +6,7 @@ install(FILES LICENSE DESTINATION share/doc/shardwire RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/shardwire)
 install(DIRECTORY schemas DESTINATION share/shardwire)
 install(FILES overlay.toml DESTINATION share/shardwire)
-install(FILES packaging/prometheus-rules.yml DESTINATION share/shardwire OPTIONAL)
+install(FILES packaging/prometheus-rules.yml DESTINATION share/shardwire)
 install(CODE "set(program \"$<TARGET_FILE:shardwire>\")")
 install(SCRIPT packaging/install-service.cmake)
 

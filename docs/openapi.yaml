@@ -1,0 +1,539 @@
+openapi: 3.1.0
+info:
+  title: shardwire
+  version: "1"
+  description: Each GET also answers HEAD. Ignore fields and values that you do not know.
+servers:
+  - url: http://127.0.0.1:7780
+security:
+  - token: []
+paths:
+  /:
+    get:
+      operationId: getPage
+      summary: The status page.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/html:
+              schema: { type: string }
+  /page.js:
+    get:
+      operationId: getPageScript
+      summary: The status page's script.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/javascript:
+              schema: { type: string }
+  /page.css:
+    get:
+      operationId: getPageStyle
+      summary: The status page's style.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/css:
+              schema: { type: string }
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Answers while the process runs.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Probe" }
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Fails while a configured broker is unreachable or intake is paused.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Probe" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics in Prometheus's text format.
+      security: []
+      responses:
+        "200":
+          description: Success.
+          content:
+            text/plain:
+              schema: { type: string }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/events:
+    get:
+      operationId: listEvents
+      summary: A page of the journal, oldest first.
+      parameters:
+        - { $ref: "#/components/parameters/after" }
+        - { $ref: "#/components/parameters/limit" }
+        - { $ref: "#/components/parameters/topic" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventPage" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "410": { $ref: "#/components/responses/CursorGone" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/stream:
+    get:
+      operationId: streamEvents
+      summary: The journal as server-sent events.
+      parameters:
+        - { $ref: "#/components/parameters/after" }
+        - { $ref: "#/components/parameters/topic" }
+        - { $ref: "#/components/parameters/lastEventId" }
+      responses:
+        "200":
+          description: Each message's `data` is one Event, and its `id` is the cursor after it.
+          content:
+            text/event-stream:
+              schema: { type: string }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "410": { $ref: "#/components/responses/CursorGone" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/houses:
+    get:
+      operationId: listHouses
+      summary: The latest event of each house, by shard and serial.
+      parameters:
+        - { $ref: "#/components/parameters/page" }
+        - { $ref: "#/components/parameters/limit" }
+        - { $ref: "#/components/parameters/shard" }
+        - { $ref: "#/components/parameters/acct" }
+        - { $ref: "#/components/parameters/map" }
+        - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/dueBefore" }
+        - { $ref: "#/components/parameters/stage" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/StatePage" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/vendors:
+    get:
+      operationId: listVendors
+      summary: The latest event of each vendor, by shard and serial.
+      parameters:
+        - { $ref: "#/components/parameters/page" }
+        - { $ref: "#/components/parameters/limit" }
+        - { $ref: "#/components/parameters/shard" }
+        - { $ref: "#/components/parameters/acct" }
+        - { $ref: "#/components/parameters/map" }
+        - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/dueBefore" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/StatePage" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/alerts:
+    get:
+      operationId: listAlerts
+      summary: The latest event of each standing alert, by alertId.
+      parameters:
+        - { $ref: "#/components/parameters/page" }
+        - { $ref: "#/components/parameters/limit" }
+        - { $ref: "#/components/parameters/shard" }
+        - { $ref: "#/components/parameters/acct" }
+        - { $ref: "#/components/parameters/map" }
+        - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/dueBefore" }
+        - { $ref: "#/components/parameters/rule" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/StatePage" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/rejections:
+    get:
+      operationId: listRejections
+      summary: Up to 20 of the latest rejections, newest first.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/StatePage" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/summary:
+    get:
+      operationId: getSummary
+      summary: Counts of houses, vendors and alerts, over all shards.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Summary" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/status:
+    get:
+      operationId: getStatus
+      summary: The links, Kafka, the journal and the disk.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Status" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/republish:
+    get:
+      operationId: getRepublish
+      summary: How far the latest republish is. Needs the admin token.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Republish" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    post:
+      operationId: startRepublish
+      summary: Sends the state to Kafka again. Needs the admin token.
+      parameters:
+        - { $ref: "#/components/parameters/brokers" }
+        - { $ref: "#/components/parameters/prefix" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Republish" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/asyncapi:
+    get:
+      operationId: getAsyncApi
+      summary: The AsyncAPI document for this sidecar's settings.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { type: object }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /v1/schemas:
+    get:
+      operationId: listSchemas
+      summary: Where each schema is served.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SchemaIndex" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /v1/schemas/{folder}/{name}.json:
+    get:
+      operationId: getSchema
+      summary: One JSON Schema.
+      parameters:
+        - { $ref: "#/components/parameters/folder" }
+        - { $ref: "#/components/parameters/name" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { type: object }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer, description: The read token or the admin token. }
+  parameters:
+    after:
+      name: after
+      in: query
+      description: A cursor, or `now` for the end. By default, the oldest event kept.
+      schema: { type: string }
+    lastEventId:
+      name: Last-Event-ID
+      in: header
+      description: The last `id` received. It overrides `after`.
+      schema: { type: string }
+    topic:
+      name: topic
+      in: query
+      description: A topic's short name, such as `alerts`.
+      schema: { type: string }
+    page:
+      name: after
+      in: query
+      description: The `next` of this route's previous page.
+      schema: { type: string }
+    limit:
+      name: limit
+      in: query
+      description: The most that a page holds. It is bounded in bytes too.
+      schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 }
+    shard:
+      name: shard
+      in: query
+      description: The shard's exact name.
+      schema: { type: string }
+    acct:
+      name: acct
+      in: query
+      description: The account, in any case.
+      schema: { type: string }
+    map:
+      name: map
+      in: query
+      description: The map, in any case.
+      schema: { type: string }
+    serial:
+      name: serial
+      in: query
+      description: The house or vendor.
+      schema: { type: string, pattern: "^0x[0-9A-Fa-f]{1,8}$" }
+    dueBefore:
+      name: dueBefore
+      in: query
+      description: Only what has a known collapse or dismissal before this instant.
+      schema: { type: string, format: date-time }
+    stage:
+      name: stage
+      in: query
+      description: The stage of decay.
+      schema:
+        type: string
+        enum:
+          [Ageless, LikeNew, Slightly, Somewhat, Fairly, Greatly, IDOC, Collapsed, DemolitionPending]
+    rule:
+      name: rule
+      in: query
+      description: The alert's rule.
+      schema:
+        type: string
+        enum:
+          - vendor-dismissal
+          - house-decay
+          - login-failures
+          - login-after-failures
+          - login-new-address
+          - shard-down
+    brokers:
+      name: brokers
+      in: query
+      description: Refuse unless this is the sidecar's `kafka.brokers`.
+      schema: { type: string }
+    prefix:
+      name: prefix
+      in: query
+      description: Refuse unless this is the sidecar's topic prefix.
+      schema: { type: string }
+    folder:
+      name: folder
+      in: path
+      required: true
+      description: A protocol, such as `v5`, or `envelope`.
+      schema: { type: string }
+    name:
+      name: name
+      in: path
+      required: true
+      description: A kind, or `event` for the envelope.
+      schema: { type: string }
+  responses:
+    BadRequest:
+      description: A parameter is unknown, repeated or out of range.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+    Unauthorized:
+      description: No token, or a wrong one.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+    Forbidden:
+      description: The route needs the admin token.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+    NotFound:
+      description: No such document.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+    CursorGone:
+      description: The cursor is too old, or not from this journal. Reload the state.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+    Unavailable:
+      description: The message has the reason. Try again.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Error" }
+  schemas:
+    Error:
+      type: object
+      required: [code, message]
+      properties:
+        code: { type: string }
+        message: { type: string }
+    Probe:
+      type: object
+      required: [status]
+      properties:
+        status: { enum: [ok, ready] }
+    Count: { type: integer, minimum: 0 }
+    Counts:
+      type: object
+      additionalProperties: { $ref: "#/components/schemas/Count" }
+    Event:
+      description: A CloudEvents 1.0 event. /v1/schemas has the schema of each type's data.
+      type: object
+      required: [specversion, id, source, type, time, data]
+      properties:
+        specversion: { const: "1.0" }
+        id: { type: string }
+        source: { type: string }
+        type: { type: string }
+        subject: { type: string }
+        time: { type: string, format: date-time }
+        dataschema: { type: string }
+        data: { type: object }
+    EventPage:
+      type: object
+      required: [events, next, more]
+      properties:
+        events: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next: { type: string, description: The cursor after this page. }
+        more: { type: boolean, description: Whether to ask again at once. }
+    StatePage:
+      type: object
+      required: [items, next, cursor]
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next: { type: [string, "null"], description: Null on the last page. }
+        cursor:
+          type: string
+          description: Where in the journal this page is true. Follow from the first page's.
+    Summary:
+      type: object
+      required: [housesByStage, vendorsByTimeLeft, alertsByRule]
+      properties:
+        housesByStage: { $ref: "#/components/schemas/Counts" }
+        vendorsByTimeLeft:
+          $ref: "#/components/schemas/Counts"
+          description: By the shard's clock. Each vendor counts once, in the first that fits.
+          required: [overdue, 24h, 72h, 7d, later, none]
+        alertsByRule: { $ref: "#/components/schemas/Counts" }
+    Status:
+      type: object
+      required: [version, startedAt, ready, reasons, shards, journal, disk, counters]
+      properties:
+        version: { type: string }
+        startedAt: { type: string, format: date-time }
+        ready: { type: boolean }
+        reasons: { type: array, items: { type: string }, description: Why it is not ready. }
+        shards: { type: array, items: { $ref: "#/components/schemas/ShardStatus" } }
+        kafka:
+          description: Absent where no broker is set.
+          type: object
+          required: [brokers, delivery, up, backlog, backlogAgeSec]
+          properties:
+            brokers: { type: string }
+            delivery: { enum: [at-least-once, exactly-once] }
+            up: { type: boolean }
+            trouble: { type: string }
+            backlog: { $ref: "#/components/schemas/Count" }
+            backlogAgeSec: { type: number, minimum: 0 }
+        journal:
+          type: object
+          required: [events, bytes, maxBytes]
+          properties:
+            events: { $ref: "#/components/schemas/Count" }
+            bytes: { $ref: "#/components/schemas/Count" }
+            maxBytes: { $ref: "#/components/schemas/Count" }
+            pausedFor: { type: string, description: Why intake is paused. }
+        disk:
+          type: object
+          required: [freeBytes, bytes]
+          properties:
+            freeBytes: { $ref: "#/components/schemas/Count" }
+            bytes: { $ref: "#/components/schemas/Count" }
+        counters: { $ref: "#/components/schemas/Counts", description: Since this run began. }
+    ShardStatus:
+      type: object
+      required: [name, link, dropped, houses, vendors, down]
+      properties:
+        name: { type: string }
+        link: { enum: [disconnected, reliable, plain] }
+        peer: { type: string }
+        bootId: { type: string }
+        seq: { $ref: "#/components/schemas/Count" }
+        clock: { type: string, format: date-time }
+        dropped: { $ref: "#/components/schemas/Count" }
+        houses: { $ref: "#/components/schemas/Count" }
+        vendors: { $ref: "#/components/schemas/Count" }
+        down: { type: boolean, description: Whether a shard-down alert stands. }
+        silentSec: { type: number, minimum: 0 }
+    Republish:
+      type: object
+      required: [done, events]
+      properties:
+        done: { type: boolean }
+        events: { $ref: "#/components/schemas/Count" }
+        trouble: { type: string }
+    SchemaIndex:
+      type: object
+      required: [envelope, schemas]
+      properties:
+        envelope: { type: string }
+        schemas:
+          type: array
+          items:
+            type: object
+            required: [kind, protocol, dataschema, path]
+            properties:
+              kind: { type: string }
+              protocol: { type: integer }
+              dataschema: { type: string }
+              path: { type: string }

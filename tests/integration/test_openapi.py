@@ -1,0 +1,74 @@
+"""docs/openapi.yaml is valid, complete, and true of real replies."""
+
+import re
+
+import yaml
+from jsonschema import Draft202012Validator, FormatChecker
+from openapi_spec_validator import OpenAPIV31SpecValidator
+
+from harness import ROOT, wait_for
+from harness.frames import HOUR, T, house, vendor_due
+
+DOCUMENT = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
+SCHEMA_ROUTE = "/v1/schemas/{folder}/{name}.json"
+OPERATIONS = {(method, path) for path, item in DOCUMENT["paths"].items() for method in item}
+
+
+def check(response, path, status, method="get"):
+    assert response.status == status, (path, response.body)
+    described = DOCUMENT["paths"][path][method]["responses"][str(status)]
+    if "$ref" in described:
+        described = DOCUMENT["components"]["responses"][described["$ref"].split("/")[-1]]
+    media_type = response.headers.get_content_type()
+    schema = described["content"][media_type]["schema"] | {"components": DOCUMENT["components"]}
+    body = response.json() if media_type == "application/json" else response.body.decode()
+    Draft202012Validator(schema, format_checker=FormatChecker(["date-time"])).validate(body)
+
+
+def test_the_document_is_valid():
+    OpenAPIV31SpecValidator(DOCUMENT).validate()
+
+
+def test_it_lists_every_route():
+    source = (ROOT / "sidecar/http/routes.cc").read_text()
+    routes = {(m.lower(), path) for m, path in re.findall(r'Route\{"(\w+)",\s*"([^"]+)"', source)}
+    documents = {("get", path) for path in ("/v1/asyncapi", "/v1/schemas", SCHEMA_ROUTE)}
+    assert routes | documents == OPERATIONS
+
+
+def test_replies_match(sidecar):
+    check(sidecar.get("/v1/status"), "/v1/status", 200)
+    sidecar.deliver(house(1, stage="IDOC"), house(2), house(stage="?"), vendor_due(T + HOUR))
+    sidecar.tcp().hello("no-clock-yet")
+    for path in DOCUMENT["paths"].keys() - {"/v1/stream", "/v1/republish", SCHEMA_ROUTE}:
+        check(sidecar.get(path), path, 200)
+    check(sidecar.get("/v1/houses", limit=1), "/v1/houses", 200)
+    check(sidecar.request("/v1/stream", sidecar.token(), "HEAD"), "/v1/stream", 200)
+    check(sidecar.get("/v1/schemas/v5/house.decay.json"), SCHEMA_ROUTE, 200)
+    check(sidecar.get("/v1/schemas/envelope/event.json"), SCHEMA_ROUTE, 200)
+
+
+def test_refusals_match(sidecar):
+    for method, path in OPERATIONS:
+        operation = DOCUMENT["paths"][path][method]
+        status = 200 if operation.get("security") == [] else 401
+        check(sidecar.request(path, method=method.upper()), path, status, method)
+        if "400" in operation["responses"]:
+            response = sidecar.request(f"{path}?colour=red", sidecar.token("admin"), method.upper())
+            check(response, path, 400, method)
+    for path in ("/v1/events", "/v1/stream"):
+        check(sidecar.get(path, after="nonsense"), path, 410)
+    check(sidecar.get("/v1/republish"), "/v1/republish", 403)
+    check(sidecar.get("/v1/schemas/v5/nothing.json"), SCHEMA_ROUTE, 404)
+
+
+def test_replies_match_while_kafka_is_away(start, dead_broker):
+    sidecar = start("--brokers", dead_broker)
+    sidecar.deliver(house())
+    wait_for(lambda: sidecar.get("/readyz").status == 503, "the broker to be missed")
+    check(sidecar.get("/readyz"), "/readyz", 503)
+    check(status := sidecar.get("/v1/status"), "/v1/status", 200)
+    assert (status.json()["kafka"]["up"], status.json()["kafka"]["backlog"]) == (False, 2)
+    for method in ("post", "get"):
+        response = sidecar.request("/v1/republish", sidecar.token("admin"), method.upper())
+        check(response, "/v1/republish", 200, method)

@@ -8,6 +8,7 @@ shardwire_embed(sw_base sidecar/http/page/* overlay.toml schemas/*/*.json
 shardwire_folder(event PUBLIC sw_base simdjson::simdjson)
 
 shardwire_folder(config PUBLIC sw_event PRIVATE tomlplusplus::tomlplusplus absl::time)
+shardwire_folder(control PUBLIC sw_event)
 shardwire_folder(link PUBLIC sw_event PRIVATE PkgConfig::zmq)
 shardwire_folder(schema PUBLIC sw_event PRIVATE PkgConfig::re2)
 shardwire_folder(rules PUBLIC sw_event)
@@ -16,7 +17,7 @@ shardwire_folder(kafka PUBLIC sw_event PRIVATE PkgConfig::rdkafka)
 shardwire_folder(http PUBLIC sw_event PRIVATE prometheus-cpp::core)
 shardwire_folder(simulate PUBLIC sw_event)
 
-shardwire_folder(pipeline PUBLIC sw_config sw_link sw_schema sw_rules sw_store sw_kafka sw_http)
+shardwire_folder(pipeline PUBLIC sw_config sw_control sw_link sw_schema sw_rules sw_store sw_kafka sw_http)
 
 shardwire_folder(conform PUBLIC sw_pipeline)
 

@@ -21,12 +21,14 @@ namespace Shardwire
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
         private static readonly JsonWriter Json = new JsonWriter();
 
-        private static Settings settings;
+        private static Options options;
         private static Link link;
         private static Sweeper houses;
         private static Sweeper vendors;
         private static long connectsSeen;
         private static long dropsReported;
+        private static long requestsAnswered;
+        private static int switchesSeen;
         private static long heartbeatDueMs;
 
         public static SliceTimes Slices { get; } = new SliceTimes();
@@ -45,11 +47,13 @@ namespace Shardwire
 
         private static void Start()
         {
-            settings = new Settings();
-            link = new Link(settings.Link, Log.Write);
-            houses = new Sweeper(new Houses(settings), link);
-            vendors = new Sweeper(new Vendors(settings), link);
-            var logins = new Logins(settings, link);
+            LinkSettings linkSettings = new Settings().Link;
+            options = linkSettings.Options;
+            switchesSeen = WorldSwitches;
+            link = new Link(linkSettings, Log.Write);
+            houses = new Sweeper(new Houses(options), link);
+            vendors = new Sweeper(new Vendors(options), link);
+            var logins = new Logins(options, link);
 
             EventSink.AccountLogin += e => Log.Guard("reporting a login", () => logins.OnAccountLogin(e));
             EventSink.GameLogin += e => Log.Guard("reporting a login", () => logins.OnGameLogin(e));
@@ -74,8 +78,25 @@ namespace Shardwire
                 heartbeatDueMs = 0;
                 SweepNow();
             }
+            AnswerRequests();
             SendHeartbeatIfDue();
             RunSlice();
+        }
+
+        private static int WorldSwitches => options.Houses.Value | options.Vendors.Value << 1 | options.VendorItems.Value << 2;
+
+        // From the game thread, so that every frame after an answer obeys it.
+        private static void AnswerRequests()
+        {
+            if (requestsAnswered == options.Requests)
+                return;
+            requestsAnswered++;
+            link.Send(options.Write(Json.Begin("server.options")), FrameClass.Essential);
+            heartbeatDueMs = 0;
+            // What was off has not been watched, so the sidecar's picture of it is old.
+            if (switchesSeen != WorldSwitches)
+                SweepNow();
+            switchesSeen = WorldSwitches;
         }
 
         private static void SendHeartbeatIfDue()
@@ -86,7 +107,7 @@ namespace Shardwire
             bool due = Uptime.ElapsedMilliseconds >= heartbeatDueMs || (rose && !link.Backlogged);
             if (!due || !link.Connected)
                 return;
-            heartbeatDueMs = Uptime.ElapsedMilliseconds + settings.HeartbeatSec * 1000L;
+            heartbeatDueMs = Uptime.ElapsedMilliseconds + options.HeartbeatSec.Value * 1000L;
             Json.Begin("server.heartbeat")
                 .Field("online", NetState.Instances.Count(state => state.Mobile != null))
                 .Field("dropped", dropped);
@@ -104,7 +125,7 @@ namespace Shardwire
             double spent = 0;
             long sentLimit = houses.Sent + vendors.Sent + MaxFramesPerSlice;
             // Both step each turn, so neither kind starves the other.
-            while (spent < settings.SliceMs && houses.Sent + vendors.Sent < sentLimit &&
+            while (spent < options.SliceMs.Value && houses.Sent + vendors.Sent < sentLimit &&
                    (houses.Step(nowMs) | vendors.Step(nowMs)))
             {
                 spent = Uptime.Elapsed.TotalMilliseconds - started;

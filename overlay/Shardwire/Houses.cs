@@ -7,19 +7,19 @@ namespace Shardwire
 {
     internal sealed class Houses : IWatched
     {
-        private readonly Settings settings;
+        private readonly Options options;
         private readonly HashSet<int> lastSeenHeld = new HashSet<int>();
 
-        public Houses(Settings settings)
+        public Houses(Options options)
         {
-            this.settings = settings;
+            this.options = options;
         }
 
         public string Of => "houses";
         public string Kind => "house.decay";
         public string RemovedKind => "house.removed";
-        public bool Enabled => settings.Houses;
-        public int PollSeconds => settings.HouseSweepSec;
+        public bool Enabled => options.Houses.On;
+        public int PollSeconds => options.HouseSweepSec.Value;
 
         public IEntity[] List() => BaseHouse.AllHouses.ToArray();
 

@@ -9,13 +9,13 @@ namespace Shardwire
     // the handler reports an attempt, and the verdict is read one timer slice later.
     internal sealed class Logins
     {
-        private readonly Settings settings;
+        private readonly Options options;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
 
-        public Logins(Settings settings, Link link)
+        public Logins(Options options, Link link)
         {
-            this.settings = settings;
+            this.options = options;
             this.link = link;
         }
 
@@ -32,10 +32,10 @@ namespace Shardwire
 
         private void Report(string via, string account, NetState state, Func<bool> accepted, Func<string> reason)
         {
-            if (!settings.Logins)
+            if (!options.Logins.On)
                 return;
             // Taken now, since a rejection disposes the connection.
-            string address = settings.LoginAddress ? Spell(state?.Address) : null;
+            string address = options.LoginAddress.On ? Spell(state?.Address) : null;
             link.Send(Begin("account.login.attempt", account, address, via), FrameClass.Essential);
             Timer.DelayCall(TimeSpan.Zero, () => Log.Guard("reading a login's verdict", () =>
             {

@@ -1,5 +1,6 @@
 using System;
 using System.Globalization;
+using System.IO;
 using Server;
 
 namespace Shardwire
@@ -16,15 +17,17 @@ namespace Shardwire
             QueueBytes = Number("QueueMegabytes", 32, 1, 1024) * 1024L * 1024L
         };
 
-        public bool Houses = Flag("Houses", true);
-        public bool Vendors = Flag("Vendors", true);
-        public bool VendorItems = Flag("VendorItems", true);
-        public bool Logins = Flag("Logins", true);
-        public bool LoginAddress = Flag("LoginAddress", true);
-        public int HouseSweepSec = Number("HouseSweepSec", 60, 1, 3600);
-        public int VendorSweepSec = Number("VendorSweepSec", 60, 1, 3600);
-        public int SliceMs = Number("SliceMs", 1, 1, 20);
-        public int HeartbeatSec = Number("HeartbeatSec", 5, 1, 10);
+        public Settings()
+        {
+            string folder = Path.Combine(Core.BaseDirectory, "Config");
+            Link.Options = new Options(values => ConfigFile.Update(folder, values), Log.Write);
+            foreach (Option option in Link.Options.All)
+            {
+                option.Value = option.IsSwitch
+                    ? (Flag(option.ConfigKey, option.On) ? 1 : 0)
+                    : Number(option.ConfigKey, option.Value, option.Least, option.Most);
+            }
+        }
 
         private static string Text(string key, string fallback)
         {

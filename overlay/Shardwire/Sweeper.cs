@@ -38,7 +38,7 @@ namespace Shardwire
         private bool whole;
         private bool hasSwept;
         private long wholeDueMs;
-        private long passDueMs;
+        private long passEndedMs;
         private long steppedMs;
 
         public Sweeper(IWatched watched, Link link)
@@ -102,7 +102,7 @@ namespace Shardwire
         {
             whole = nowMs >= wholeDueMs && HasRoom;
             // Before the first sweep the sidecar trusts nothing of this boot, so changes can wait.
-            if (!whole && (!hasSwept || nowMs < passDueMs))
+            if (!whole && (!hasSwept || nowMs < passEndedMs + watched.PollSeconds * 1000L))
                 return false;
             pass = watched.List();
             next = 0;
@@ -180,7 +180,7 @@ namespace Shardwire
             }
             whole = false;
             pass = null;
-            passDueMs = nowMs + watched.PollSeconds * 1000L;
+            passEndedMs = nowMs;
         }
 
         private struct Sighting

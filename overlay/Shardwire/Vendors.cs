@@ -9,18 +9,18 @@ namespace Shardwire
         // Twice what ServUO lets a vendor hold; it keeps a frame within its size limit.
         private const int MaxItems = 250;
 
-        private readonly Settings settings;
+        private readonly Options options;
 
-        public Vendors(Settings settings)
+        public Vendors(Options options)
         {
-            this.settings = settings;
+            this.options = options;
         }
 
         public string Of => "vendors";
         public string Kind => "vendor.listing";
         public string RemovedKind => "vendor.removed";
-        public bool Enabled => settings.Vendors;
-        public int PollSeconds => settings.VendorSweepSec;
+        public bool Enabled => options.Vendors.On;
+        public int PollSeconds => options.VendorSweepSec.Value;
 
         public IEntity[] List()
         {
@@ -39,7 +39,7 @@ namespace Shardwire
             var vendor = (PlayerVendor)entity;
             json.Field("shopName", vendor.ShopName).Field("searchable", vendor.VendorSearch);
             VendorFees.Write(vendor, json);
-            if (!settings.VendorItems)
+            if (!options.VendorItems.On)
                 return;
             json.BeginArray("items");
             if (vendor.Backpack != null)

@@ -17,6 +17,7 @@
 #include "kafka/inspect.h"
 #include "link/server.h"
 #include "pipeline/core.h"
+#include "pipeline/prober.h"
 #include "store/format.h"
 
 namespace shardwire::cli {
@@ -117,6 +118,13 @@ void CheckRunning(const config::Settings& settings, Checklist& list) {
   if (const auto why = status->Object("kafka").String("trouble")) {
     list.Fail("delivery", Cat(*why), "put that right; events wait in the journal meanwhile");
   }
+  const Fields probe = status->Object("probe");
+  if (probe.Text("state") == "unconfirmed" || probe.Text("state") == "not-ours") {
+    list.Fail("probe", DescribeProbe(probe), "check that, and then run `shardwire probe`");
+  } else {
+    (probe.Text("state") == "armed" ? Checklist::Pass : Checklist::Note)("probe",
+                                                                         DescribeProbe(probe));
+  }
   const std::vector<Fields> shards = ShardsOf(*status);
   if (shards.empty())
     Checklist::Note("shard",
@@ -183,6 +191,7 @@ absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
                   "set the token, or listen on 127.0.0.1")) {
     Checklist::Pass("settings", Cat("they load, with protocol ", catalog->overlay().protocol));
   }
+  list.Expect("probe", pipeline::ProbePassword(*settings).status(), "correct that under [probe]");
   CheckFolder(*settings, list);
   const auto health =
       http::Send(settings->http_listen, {.target = "/healthz"}, std::chrono::seconds(2));

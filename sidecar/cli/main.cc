@@ -17,20 +17,12 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::vector<Command> Commands() {
-  return {RunCommand(),
-          InitCommand(),
-          DoctorCommand(),
-          StatusCommand(),
-          CheckCommand(),
-          ReplayCommand(),
-          RepublishCommand(),
-          RejectedListCommand(),
-          StoreVerifyCommand(),
-          StoreExportCommand(),
-          SimulateCommand(),
-          TailCommand(),
-          InstallOverlayCommand(),
-          AsyncApiCommand(),
+  return {RunCommand(),          InitCommand(),           DoctorCommand(),
+          StatusCommand(),       TailCommand(),           ProbeCommand(),
+          OptionsListCommand(),  OptionsSetCommand(),     OptionsSaveCommand(),
+          CheckCommand(),        ReplayCommand(),         RepublishCommand(),
+          RejectedListCommand(), StoreVerifyCommand(),    StoreExportCommand(),
+          SimulateCommand(),     InstallOverlayCommand(), AsyncApiCommand(),
           CompatCommand()};
 }
 

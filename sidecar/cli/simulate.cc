@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/secret.h"
 #include "base/status.h"
 #include "cli/command.h"
@@ -27,6 +28,8 @@ struct Options {
   std::int64_t vendors = 12;
   simulate::Pace pace;
   bool print = false;
+  std::int64_t login_port = -1;
+  simulate::LoginPort::Account account{"probe1", "simulated"};
 };
 
 absl::Status CheckRange(std::string_view flag, std::int64_t value, std::int64_t most) {
@@ -71,7 +74,14 @@ absl::Status Connect(simulate::World& world, const Options& options) {
   simulate::LinkClient link(address, {.shard = options.shard,
                                       .boot_id = absl::StrFormat("%016x", RandomNumber()),
                                       .token = FromEnvironment("SHARDWIRE_LINK_TOKEN")});
-  return simulate::Play(world, link, options.pace, [] { return StopRequested(); });
+  std::unique_ptr<simulate::LoginPort> logins;
+  if (options.login_port != -1) {
+    SW_TRY(CheckRange("--login-port", options.login_port, 65'535));
+    SW_ASSIGN(logins, simulate::LoginPort::Listen(options.login_port, options.account));
+    log::Info("logins listening on 127.0.0.1:", logins->port());
+  }
+  return simulate::Play(
+      world, link, options.pace, [] { return StopRequested(); }, logins.get());
 }
 
 absl::StatusOr<Outcome> Simulate(const Options& options) {
@@ -105,6 +115,15 @@ Command SimulateCommand() {
               {"--frames", "N", "Stop once this many are acked or printed", &options->pace.frames},
               {"--rate", "N", "Frames a second (default 4); 0 is unpaced",
                &options->pace.frames_per_second},
+              {"--login-port", "PORT", "Take logins on 127.0.0.1, for the probe",
+               &options->login_port},
+              {"--account", "NAME", "The one account there (default probe1)",
+               &options->account.name},
+              {"--password", "TEXT", "Its password (default simulated)",
+               &options->account.password},
+              {"--early-verdict", "",
+               "Report every login there as accepted, as a broken emitter does",
+               &options->account.verdict_read_early},
               {"--start", "INSTANT", "Where the clock starts (default 180 days ago; printed, 2020)",
                &options->start},
           },

@@ -53,6 +53,10 @@ std::string DescribeShard(const Fields& shard) {
                     Counted(Number(shard, "vendors"), "vendor"));
 }
 
+std::string DescribeProbe(const Fields& probe) {
+  return Cat(probe.Text("state"), ": ", probe.Text("detail"));
+}
+
 std::string DescribeStatus(const Fields& status) {
   std::string text;
   const auto line = [&text](const char* subject, const std::string& words) {
@@ -65,6 +69,8 @@ std::string DescribeStatus(const Fields& status) {
   const std::vector<Fields> shards = ShardsOf(status);
   if (shards.empty()) line("shard", "none has connected");
   for (const Fields& shard : shards) line("shard", DescribeShard(shard));
+
+  line("probe", DescribeProbe(status.Object("probe")));
 
   const Fields kafka = status.Object("kafka");
   line("kafka", DescribeKafka(kafka));

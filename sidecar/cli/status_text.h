@@ -9,6 +9,8 @@ namespace shardwire::cli {
 // One entry of /v1/status's `shards`, in words.
 std::string DescribeShard(const Fields& shard);
 
+std::string DescribeProbe(const Fields& probe);
+
 // All of /v1/status, a line for each subject.
 std::string DescribeStatus(const Fields& status);
 

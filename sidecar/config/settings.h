@@ -40,6 +40,11 @@ struct Settings {
     bool create_topics = false;
     std::map<std::string, std::string> properties;
   } kafka;
+  struct Probe {
+    std::string password;
+    Address address;
+    Millis interval{};
+  } probe;
   AlertSettings alerts;
 };
 

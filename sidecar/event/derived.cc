@@ -7,7 +7,8 @@ Derived Derived::Read(const Fields& fields) {
           .dismissal_at = fields.Time("dismissalAt"),
           .dismissal_cause = fields.Text("dismissalCause"),
           .collapse_at = fields.Time("collapseAt"),
-          .verdict = fields.Text("verdict")};
+          .verdict = fields.Text("verdict"),
+          .probe = fields.Bool("probe")};
 }
 
 void Derived::Write(JsonWriter& json) const {
@@ -19,7 +20,8 @@ void Derived::Write(JsonWriter& json) const {
       .FieldUnlessEmpty("dismissalCause", dismissal_cause)
       .Field("collapseAt", collapse_at)
       .FieldUnlessEmpty("verdict", verdict)
-      .Field("complete", complete);
+      .Field("complete", complete)
+      .Field("probe", probe);
   if (!warnings.empty()) {
     json.BeginArray("warnings");
     for (const std::string_view code : warnings) json.Value(code);

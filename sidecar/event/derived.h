@@ -22,6 +22,7 @@ struct Derived {
   std::optional<Instant> collapse_at;
   std::string_view verdict;
   std::optional<bool> complete;
+  std::optional<bool> probe;
   std::vector<std::string_view> warnings;
 
   // What the state needs of it. The texts borrow from `fields`.

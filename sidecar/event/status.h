@@ -1,6 +1,7 @@
 // How a running sidecar is doing. It holds no player data.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +35,20 @@ struct KafkaStatus {
   Millis backlog_age{};
 };
 
+struct ProbeStatus {
+  enum class State { kNotOurs, kDisabled, kArming, kArmed, kUnconfirmed };
+  static constexpr std::array<std::string_view, 5> kNames = {"not-ours", "disabled", "arming",
+                                                             "armed", "unconfirmed"};
+
+  State state = State::kDisabled;
+  std::string detail;
+  bool operator==(const ProbeStatus&) const = default;
+};
+
+constexpr std::string_view NameOf(ProbeStatus::State state) {
+  return ProbeStatus::kNames[static_cast<std::size_t>(state)];
+}
+
 struct SidecarStatus {
   Instant started_at;
   std::string paused_for;  // The reason; empty while intake is reading.
@@ -44,6 +59,7 @@ struct SidecarStatus {
   std::uint64_t journal_max_bytes = 0;
   std::uint64_t disk_free_bytes = 0;
   std::uint64_t disk_bytes = 0;
+  ProbeStatus probe;
 };
 
 }  // namespace shardwire

@@ -45,6 +45,18 @@ struct RepublishProgress {
   std::string trouble;  // What holds it up, if anything.
 };
 
+struct OptionChange {
+  using Typed = std::vector<std::pair<std::string, std::string>>;
+
+  std::string shard;           // Empty: the only one that is connected.
+  std::optional<Typed> typed;  // Absent: save what is staged.
+};
+
+struct OptionTicket {
+  std::string shard;
+  std::int64_t number = 0;
+};
+
 using EventSink = absl::FunctionRef<void(std::string_view event)>;
 
 // Called on the HTTP thread only. OutOfRange is answered with 410, InvalidArgument with 400, and
@@ -59,6 +71,14 @@ class Backend {
 
   virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
   virtual absl::StatusOr<WorldSummary> Summarise() = 0;
+
+  // As JSON.
+  virtual absl::StatusOr<std::string> DescribeOptions(const std::string& shard) = 0;
+  virtual absl::StatusOr<OptionTicket> ChangeOptions(const OptionChange& change) = 0;
+  // False while the answer may yet come. It fails once it cannot.
+  virtual absl::StatusOr<bool> IsConfirmed(const OptionTicket& ticket) = 0;
+  // Starts a run, and does not wait for it.
+  virtual absl::StatusOr<ProbeStatus> RunProbe() = 0;
 
   // With a target, starts anew. Without one, only reports.
   virtual absl::StatusOr<RepublishProgress> Republish(const std::optional<KafkaTarget>& start) = 0;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/json_writer.h"
 #include "http/backend.h"
 #include "http/message.h"
 
@@ -16,6 +17,9 @@ struct Call {
 };
 
 using Answer = absl::StatusOr<Response>;
+
+Response Failed(const absl::Status& status);
+void WriteProbe(const ProbeStatus& probe, JsonWriter& json);
 
 // Empty for the default.
 absl::StatusOr<std::size_t> ParseLimit(const std::string& text);
@@ -32,5 +36,9 @@ Answer PageStyle(const Call& call);
 Answer Summary(const Call& call);
 Answer StatusReport(const Call& call);
 Answer Metrics(const Call& call);
+Answer ListOptions(const Call& call);
+Answer SetOptions(const Call& call);
+Answer SaveOptions(const Call& call);
+Answer RunProbe(const Call& call);
 
 }  // namespace shardwire::http

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,6 +31,8 @@ struct Response {
   std::string body;
   // Where set, the body goes on with what this gives, whenever the reader has taken the last.
   std::function<StreamChunk()> stream;
+  // Where set, it is asked again and again until it gives the real response.
+  std::function<std::optional<Response>()> later;
 };
 
 // {"code":…,"message":…}. The message may quote any bytes.

@@ -71,6 +71,10 @@ Answer Metrics(const Call& call) {
   out.Gauge("journal_bytes", "Size of the events in the journal.", status.journal_bytes);
   out.Gauge("journal_max_bytes", "The journal.max_size setting.", status.journal_max_bytes);
   out.Gauge("disk_free_bytes", "Room on the data folder's disk.", status.disk_free_bytes);
+  for (const std::string_view state : ProbeStatus::kNames) {
+    out.Gauge("probe_state", "1 for the login probe's state.", state == NameOf(status.probe.state),
+              {{"state", Cat(state)}});
+  }
   if (status.kafka) {
     out.Gauge("kafka_up", "Whether delivery is working.", status.kafka->trouble.empty());
     out.Gauge("kafka_backlog_events", "Events that Kafka has yet to confirm.",

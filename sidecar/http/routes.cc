@@ -60,6 +60,10 @@ constexpr std::array kRoutes{
     Route{"GET", "/v1/rejections", Access::kRead, Rejections},
     Route{"GET", "/v1/summary", Access::kRead, Summary},
     Route{"GET", "/v1/status", Access::kRead, StatusReport},
+    Route{"GET", "/v1/options", Access::kRead, ListOptions},
+    Route{"POST", "/v1/options", Access::kAdmin, SetOptions},
+    Route{"POST", "/v1/options/save", Access::kAdmin, SaveOptions},
+    Route{"POST", "/v1/probe", Access::kAdmin, RunProbe},
     Route{"GET", "/v1/republish", Access::kAdmin, Republish},
     Route{"POST", "/v1/republish", Access::kAdmin, Republish},
 };
@@ -82,13 +86,6 @@ Response Unauthorized(const Request& request) {
           "from the data folder"));
   response.headers.emplace_back("WWW-Authenticate", "Bearer realm=\"shardwire\"");
   return response;
-}
-
-Response Failed(const absl::Status& status) {
-  const std::string_view message = Std(status.message());
-  if (absl::IsOutOfRange(status)) return ErrorResponse(410, "cursor-gone", message);
-  if (absl::IsInvalidArgument(status)) return ErrorResponse(400, "bad-request", message);
-  return ErrorResponse(503, "unavailable", message);
 }
 
 Response Dispatch(Backend& backend, const Tokens& tokens, const Documents& documents,
@@ -129,6 +126,13 @@ Response Dispatch(Backend& backend, const Tokens& tokens, const Documents& docum
 }
 
 }  // namespace
+
+Response Failed(const absl::Status& status) {
+  const std::string_view message = Std(status.message());
+  if (absl::IsOutOfRange(status)) return ErrorResponse(410, "cursor-gone", message);
+  if (absl::IsInvalidArgument(status)) return ErrorResponse(400, "bad-request", message);
+  return ErrorResponse(503, "unavailable", message);
+}
 
 Handler MakeRoutes(Backend& backend, Tokens tokens, Documents documents) {
   return [&backend, tokens = std::move(tokens), documents = std::move(documents)](

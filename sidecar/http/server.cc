@@ -28,6 +28,7 @@ using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 
 constexpr Millis kAcceptPause(100);
+constexpr Millis kAskAgainAfter(20);
 
 struct Connection;
 using ConnectionPtr = std::shared_ptr<Connection>;
@@ -164,6 +165,7 @@ class BeastServer final : public Server {
   }
 
   void Write(const ConnectionPtr& connection, Response response, bool keep_alive, bool with_body) {
+    if (response.later) return Await(connection, std::move(response), keep_alive);
     if (response.stream) {
       keep_alive = false;
       response.body = Framed(std::move(response.body), *connection);
@@ -177,6 +179,15 @@ class BeastServer final : public Server {
       Drain(connection);  // Only a read shows that the reader has left.
     }
     Flush(connection, keep_alive);
+  }
+
+  void Await(const ConnectionPtr& connection, Response pending, bool keep_alive) {
+    if (!connection->socket.is_open()) return;
+    if (auto response = pending.later())
+      return Write(connection, *std::move(response), keep_alive, /*with_body=*/true);
+    const auto pause = std::make_shared<asio::steady_timer>(io_, kAskAgainAfter);
+    pause->async_wait([this, pause, connection, pending = std::move(pending),
+                       keep_alive](error_code) { Await(connection, pending, keep_alive); });
   }
 
   void Pull(const ConnectionPtr& connection) {

@@ -53,6 +53,7 @@ Answer StatusReport(const Call& call) {
   json.EndArray().BeginArray("shards");
   for (const ShardStatus& shard : status.shards) WriteShard(shard, json);
   json.EndArray();
+  WriteProbe(status.probe, json.OwnKey("probe"));
   if (status.kafka) WriteKafka(*status.kafka, json);
   json.BeginObject("journal")
       .Field("events", status.journal_events)

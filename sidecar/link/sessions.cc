@@ -164,6 +164,21 @@ const Session* Sessions::Speaker(std::string_view shard) const {
   return nullptr;
 }
 
+const Session* Sessions::OnlySpeaker() const {
+  const Session* found = nullptr;
+  for (const auto& [id, session] : sessions_) {
+    if (!session.speaks()) continue;
+    if (found != nullptr && found->shard != session.shard) return nullptr;
+    found = &session;
+  }
+  return found == nullptr ? nullptr : Speaker(found->shard);
+}
+
+bool Sessions::HasSpeaker() const {
+  return std::any_of(sessions_.begin(), sessions_.end(),
+                     [](const auto& entry) { return entry.second.speaks(); });
+}
+
 std::vector<Sessions::Silence> Sessions::Silences(Millis uptime) const {
   std::vector<Silence> silences;
   for (const auto& [name, shard] : shards_) {

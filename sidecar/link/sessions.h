@@ -26,6 +26,7 @@ struct Session {
   enum class Mode { kNew, kPlain, kReliable, kClosed };
 
   bool reliable() const { return mode == Mode::kReliable; }
+  bool speaks() const { return reliable() || mode == Mode::kPlain; }
 
   Peer peer;
   Mode mode = Mode::kNew;
@@ -78,6 +79,14 @@ class Sessions {
   // The open link that speaks for a shard, or null.
   const Session* Speaker(std::string_view shard) const;
 
+  // Null where no shard, or more than one, has an open link.
+  const Session* OnlySpeaker() const;
+  bool HasSpeaker() const;
+  // Queues a frame of our own, behind the replies so far.
+  void Tell(const Session& session, std::string json) {
+    changes_.replies.push_back({session.peer.id, std::move(json)});
+  }
+
   // How long each shard has been silent: those that have ever sent a hello, connected or not, and
   // those whose clock an open plain link has set.
   struct Silence {
@@ -93,6 +102,7 @@ class Sessions {
     std::vector<Reply> replies;
   };
   Changes TakeChanges();
+  bool has_replies() const { return !changes_.replies.empty(); }
 
  private:
   struct Shard {

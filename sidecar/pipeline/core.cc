@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "base/status.h"
 #include "config/secret_value.h"
+#include "pipeline/prober.h"
 
 namespace shardwire::pipeline {
 namespace {
@@ -55,10 +56,12 @@ absl::StatusOr<kafka::Options> KafkaOptions(const config::Settings::Kafka& setti
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& settings) {
   SW_ASSIGN(Catalog catalog, Catalog::Load(settings.overlay));
+  SW_ASSIGN(std::string probe_password, ProbePassword(settings));
   SW_ASSIGN(auto journal, store::Journal::Open(settings.data_dir, RandomNumber()));
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
   std::unique_ptr<Core> core(new Core{settings, std::move(catalog), std::move(journal),
                                       std::move(reader), rules::State(settings.alerts)});
+  core->probe_password = std::move(probe_password);
   SW_ASSIGN(core->marks, core->journal->ReadMarks());
   SW_ASSIGN(core->restored, RestoreState(core->reader, core->state));
   SW_ASSIGN(core->delivery, StartDelivery(settings, core->catalog, *core->journal));

@@ -21,6 +21,7 @@ struct Core {
   rules::State state;
   std::vector<LinkMark> marks;
   RestoredSizes restored;
+  std::string probe_password;
   std::unique_ptr<Delivery> delivery;  // Null where there is no Kafka.
 };
 

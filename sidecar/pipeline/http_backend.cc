@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "pipeline/event_pages.h"
+#include "pipeline/options_json.h"
 #include "pipeline/status_report.h"
 #include "rules/queries.h"
 
@@ -63,22 +64,51 @@ absl::StatusOr<http::StatePage> HttpBackend::ReadState(const StateQuery& query,
 }
 
 absl::StatusOr<SidecarStatus> HttpBackend::ReadStatus() {
-  SidecarStatus status;
-  SW_TRY(mailbox_.Call([&]() -> absl::Status {
-    SW_ASSIGN(status, GatherStatus(core_, loop_, ReadClocks()));
-    return absl::OkStatus();
-  }));
+  SW_ASSIGN(SidecarStatus status,
+            mailbox_.Ask<SidecarStatus>([&] { return GatherStatus(core_, loop_, ReadClocks()); }));
   status.started_at = started_at_;
   return status;
 }
 
 absl::StatusOr<WorldSummary> HttpBackend::Summarise() {
-  WorldSummary summary;
-  SW_TRY(mailbox_.Call([&] {
-    summary = rules::Summarise(core_.state);
-    return absl::OkStatus();
+  return mailbox_.Ask<WorldSummary>([&] { return rules::Summarise(core_.state); });
+}
+
+absl::StatusOr<std::string> HttpBackend::DescribeOptions(const std::string& shard) {
+  return mailbox_.Ask<std::string>([&]() -> absl::StatusOr<std::string> {
+    SW_ASSIGN(const std::string chosen, loop_.options().Choose(shard));
+    return OptionsJson(chosen, loop_.options().book(chosen), Uptime());
+  });
+}
+
+absl::StatusOr<http::OptionTicket> HttpBackend::ChangeOptions(const http::OptionChange& change) {
+  SW_ASSIGN(const control::Values changes,
+            change.typed ? control::ParseChanges(*change.typed) : control::Values());
+  return mailbox_.Ask<http::OptionTicket>([&]() -> absl::StatusOr<http::OptionTicket> {
+    OptionsDesk& desk = loop_.options();
+    SW_ASSIGN(const std::string shard, desk.Choose(change.shard));
+    SW_ASSIGN(const auto ticket,
+              change.typed ? desk.Set(shard, changes, Uptime()) : desk.Save(shard, Uptime()));
+    return http::OptionTicket{shard, ticket};
+  });
+}
+
+absl::StatusOr<bool> HttpBackend::IsConfirmed(const http::OptionTicket& ticket) {
+  using Fate = control::OptionBook::Fate;
+  SW_ASSIGN(const Fate fate, mailbox_.Ask<Fate>([&] {
+    return loop_.options().book(ticket.shard).FateOf(ticket.number);
   }));
-  return summary;
+  if (fate != Fate::kUnconfirmed) return fate == Fate::kConfirmed;
+  return Failure("shard ", ticket.shard,
+                 " did not confirm the change within 5 s; it may yet apply it, so check `shardwire "
+                 "options list`");
+}
+
+absl::StatusOr<ProbeStatus> HttpBackend::RunProbe() {
+  return mailbox_.Ask<ProbeStatus>([&] {
+    loop_.prober().RunNow(Uptime());
+    return loop_.prober().status();
+  });
 }
 
 std::vector<std::string> HttpBackend::ReasonsNotReady() {

@@ -20,6 +20,10 @@ class HttpBackend final : public http::Backend {
   absl::StatusOr<http::StatePage> ReadState(const StateQuery& query, http::EventSink take) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;
   absl::StatusOr<WorldSummary> Summarise() override;
+  absl::StatusOr<std::string> DescribeOptions(const std::string& shard) override;
+  absl::StatusOr<http::OptionTicket> ChangeOptions(const http::OptionChange& change) override;
+  absl::StatusOr<bool> IsConfirmed(const http::OptionTicket& ticket) override;
+  absl::StatusOr<ProbeStatus> RunProbe() override;
   std::vector<std::string> ReasonsNotReady() override;
 
  private:

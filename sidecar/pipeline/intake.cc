@@ -68,7 +68,8 @@ Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
   problems_.clear();
   frame_ = reader_.Read(line, session.protocol, problems_);
   HideValuesOfSecretLine(line.text, problems_);
-  return {Place(session, line, arrival), session, frame_, problems_};
+  const Fate fate = Place(session, line, arrival);
+  return {fate, session, frame_, problems_, std::exchange(follows_gap_, false)};
 }
 
 Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const Arrival& arrival) {
@@ -186,6 +187,7 @@ void Intake::AppendGap(const link::Session& session, std::int64_t missed, Instan
         .EndObject();
   });
   processor_.OnOwnEvent();
+  follows_gap_ = true;
   Count(Counter::kFramesMissed, missed);
 }
 

@@ -49,6 +49,7 @@ class Intake {
     const link::Session& session;
     const Frame& frame;
     const Problems& problems;
+    bool follows_gap = false;
   };
 
   Intake(const Catalog& catalog, const IntakeOptions& options, const std::vector<LinkMark>& marks,
@@ -78,6 +79,7 @@ class Intake {
   rules::Processor processor_;
   Frame frame_;
   Problems problems_;
+  bool follows_gap_ = false;
 };
 
 }  // namespace shardwire::pipeline

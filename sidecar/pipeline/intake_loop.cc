@@ -27,7 +27,9 @@ IntakeLoop::IntakeLoop(Core& core, const std::string& link_token)
     : log_(core.journal->last()),
       intake_(core.catalog, {.plain_shard = core.settings.link.shard, .link_token = link_token},
               core.marks, core.state, log_),
-      receiver_(intake_, log_),
+      options_(intake_.sessions()),
+      prober_(core.settings, core.probe_password, intake_.sessions()),
+      receiver_(intake_, log_, options_, prober_),
       recorder_(*core.journal, core.state, core.settings.journal),
       checkpointer_(*core.journal, core.state, core.settings.journal, core.restored),
       republisher_(core.reader, core.state, log_),
@@ -38,12 +40,14 @@ IntakeLoop::IntakeLoop(Core& core, const std::string& link_token)
 absl::Status IntakeLoop::Turn(link::Server* server) {
   const bool reading = server != nullptr && !paused_;
   if (reading) {
-    server->Poll(chores_left_ ? Millis(0) : kIdleTurn);
+    server->Poll(chores_left_ || intake_.sessions().has_replies() ? Millis(0) : kIdleTurn);
   } else if (paused_ || !chores_left_) {
     std::this_thread::sleep_for(kPausedTurn);
   }
   const ClockReading now = ReadClocks();
   if (reading) NoticeSilence(now);
+  options_.Tick(now.uptime);
+  prober_.Tick(now.uptime, reading);
   absl::Status status = CommitAndReply(server, now);
   if (!IsFatal(status)) status.Update(DoChores(status.ok(), now));
   commit_failed_ = !status.ok();
@@ -53,7 +57,18 @@ absl::Status IntakeLoop::Turn(link::Server* server) {
   return absl::OkStatus();
 }
 
+absl::Status IntakeLoop::SaveOptions(link::Server& server) {
+  constexpr std::chrono::seconds kPatience(2);
+  options_.SaveAll(Uptime());
+  for (const Millis end = Uptime() + kPatience; options_.AwaitsAnswer() && Uptime() < end;) {
+    SW_TRY(Turn(&server));
+  }
+  options_.WarnOfUnsaved();
+  return absl::OkStatus();
+}
+
 absl::Status IntakeLoop::Finish(link::Server* server) {
+  if (server != nullptr) SW_TRY(SaveOptions(*server));
   absl::Status status = CommitAndReply(server, ReadClocks());
   if (delivery_ != nullptr) {
     delivery_->Stop();

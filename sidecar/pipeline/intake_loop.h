@@ -25,6 +25,8 @@ class IntakeLoop {
   link::Sessions& sessions() { return intake_.sessions(); }
   // Whether the state is ahead of the journal, as it is while a commit is failing.
   bool has_uncommitted() const { return commit_failed_; }
+  OptionsDesk& options() { return options_; }
+  Prober& prober() { return prober_; }
   Republisher& republisher() { return republisher_; }
   const Shared<std::string>& pause_reason() const { return pause_reason_; }
 
@@ -35,6 +37,7 @@ class IntakeLoop {
 
  private:
   absl::Status CommitAndReply(link::Server* server, ClockReading now);
+  absl::Status SaveOptions(link::Server& server);
   void NoticeSilence(ClockReading now);
   absl::Status DoChores(bool committed, ClockReading now);
   void SetPaused(const absl::Status& reason, Millis uptime);
@@ -42,6 +45,8 @@ class IntakeLoop {
 
   EventLog log_;
   Intake intake_;
+  OptionsDesk options_;
+  Prober prober_;
   LinkReceiver receiver_;
   Recorder recorder_;
   Checkpointer checkpointer_;

@@ -15,7 +15,10 @@ std::string Describe(const Problem& problem) {
 }  // namespace
 
 void LinkReceiver::OnLine(const link::Peer& peer, const link::Line& line) {
-  const Intake::Result result = intake_.Take(peer, line, Arrival::At(ReadClocks()));
+  const ClockReading now = ReadClocks();
+  const Intake::Result result = intake_.Take(peer, line, Arrival::At(now));
+  options_.OnFrame(result);
+  prober_.OnFrame(result, now.uptime);
   const std::string& shard = result.session.shard;
   switch (result.fate) {
     case Intake::Fate::kGreeted:

@@ -3,13 +3,16 @@
 #include "base/log.h"
 #include "link/peer.h"
 #include "pipeline/intake.h"
+#include "pipeline/options_desk.h"
+#include "pipeline/prober.h"
 
 namespace shardwire::pipeline {
 
 // Hands the sockets' lines to intake, and tells the operator what became of the links.
 class LinkReceiver final : public link::Receiver {
  public:
-  LinkReceiver(Intake& intake, const EventLog& log) : intake_(intake), log_(log) {}
+  LinkReceiver(Intake& intake, const EventLog& log, OptionsDesk& options, Prober& prober)
+      : intake_(intake), log_(log), options_(options), prober_(prober) {}
 
   void OnLine(const link::Peer& peer, const link::Line& line) override;
   void OnEnd(const link::Peer& peer) override;
@@ -18,6 +21,8 @@ class LinkReceiver final : public link::Receiver {
  private:
   Intake& intake_;
   const EventLog& log_;
+  OptionsDesk& options_;
+  Prober& prober_;
   log::Throttle link_news_{30};
   log::Throttle refusals_;
   log::Throttle rejections_;

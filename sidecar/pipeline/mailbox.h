@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace shardwire::pipeline {
 
@@ -18,6 +18,12 @@ class Mailbox {
 
   // Waits for the job's result. Fails where the main thread is stuck, as on a disk that hangs.
   absl::Status Call(absl::FunctionRef<absl::Status()> job);
+  template <typename T>
+  absl::StatusOr<T> Ask(absl::FunctionRef<absl::StatusOr<T>()> job) {
+    absl::StatusOr<T> answer;
+    const absl::Status status = Call([&] { return (answer = job()).status(); });
+    return status.ok() ? answer : status;
+  }
   void Serve();
 
  private:

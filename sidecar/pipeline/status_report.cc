@@ -59,7 +59,8 @@ absl::StatusOr<SidecarStatus> GatherStatus(Core& core, IntakeLoop& loop, ClockRe
                        .journal_bytes = core.journal->bytes(),
                        .journal_max_bytes = core.settings.journal.max_size,
                        .disk_free_bytes = disk.available,
-                       .disk_bytes = disk.capacity};
+                       .disk_bytes = disk.capacity,
+                       .probe = loop.prober().status()};
 }
 
 }  // namespace shardwire::pipeline

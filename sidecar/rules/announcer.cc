@@ -53,7 +53,9 @@ void Announcer::Unconfirmed(const ShardState& shard, const AttemptKey& key, Inst
                .FieldUnlessEmpty("ip", key.ip)
                .FieldUnlessEmpty("via", attempt.via)
                .Field("attemptedAt", attempt.at);
-           Derived{.verdict = "unconfirmed"}.Write(json);
+           Derived derived{.verdict = "unconfirmed"};
+           if (state_.settings().probe.Is(shard.name, key.acct)) derived.probe = true;
+           derived.Write(json);
          });
 }
 

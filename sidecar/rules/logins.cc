@@ -89,7 +89,7 @@ void ApplyLogin(ShardState& shard, const Fact& fact, const AlertSettings& settin
     return shard.attempts.SetWake(key, shard.clock + settings.unconfirmed_after);
   }
   if (const auto oldest = OldestAttempt(shard, login.acct, login.ip)) shard.attempts.Erase(*oldest);
-  if (!login.NamesAnAccount()) return;
+  if (!login.NamesAnAccount() || fact.derived.probe) return;
   if (login.bad_password) NoteFailure(shard, login, fact.time, settings.login_failures);
   // Addresses are personal data, so they are kept only for the rule that needs them.
   if (login.accepted && !login.ip.empty() && settings.login_new_address) NoteAddress(shard, login);

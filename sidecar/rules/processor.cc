@@ -47,6 +47,10 @@ Processor::Processor(State& state, EventLog& log, Outlets outlets)
 
 void Processor::Enrich(const Fact& frame, Derivation& facts) {
   Derived& derived = facts.derived;
+  if ((frame.type == Type::kAttempt || frame.type == Type::kResult) &&
+      settings_.probe.Is(frame.shard, frame.data.Text("acct"))) {
+    derived.probe = true;
+  }
   if (frame.type != Type::kRemoved && frame.type != Type::kSweepEnd) return;
   if (!frame.of) return;
   const Holdings& holdings = state_.Shard(frame.shard).holdings(*frame.of);
@@ -68,7 +72,7 @@ void Processor::OnFrame(const Fact& frame) {
   ShardState& shard = state_.Shard(frame.shard);
   std::vector<Serial> missing;
   if (frame.derived.complete.value_or(false)) missing = MissingFromSweep(shard.holdings(*frame.of));
-  const bool is_result = frame.type == Type::kResult;
+  const bool is_result = frame.type == Type::kResult && !frame.derived.probe;
   const bool from_new_address = is_result && IsFromNewAddress(shard, frame, settings_);
 
   state_.Apply(frame);

@@ -19,6 +19,18 @@ std::string Hello(const Identity& identity, Instant at) {
   });
 }
 
+void AddLogin(const Login& login, Instant at, Frames& out) {
+  const auto who = [&login](JsonWriter& json) {
+    json.Field("acct", login.acct).Field("ip", login.ip).Field("via", login.via);
+  };
+  out.push_back(MakeFrame("account.login.attempt", at, who));
+  out.push_back(MakeFrame("account.login.result", at, [&](JsonWriter& json) {
+    who(json);
+    json.Field("accepted", login.accepted);
+    if (!login.accepted) json.Field("reason", "BadPass");
+  }));
+}
+
 std::string Shutdown(Instant at) {
   return MakeFrame("server.shutdown", at, [](JsonWriter& json) { json.Field("crashed", false); });
 }

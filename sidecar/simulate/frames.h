@@ -23,6 +23,16 @@ struct Identity {
 std::string MakeFrame(std::string_view kind, Instant at,
                       absl::FunctionRef<void(JsonWriter&)> add_fields);
 std::string Hello(const Identity& identity, Instant at);
+
+struct Login {
+  std::string_view acct;
+  std::string_view ip;
+  std::string_view via;
+  bool accepted = false;
+};
+// An attempt and its result.
+void AddLogin(const Login& login, Instant at, Frames& out);
+
 std::string Shutdown(Instant at);
 std::string Numbered(std::string_view frame, std::int64_t seq);
 

@@ -29,16 +29,21 @@ absl::Status LinkClient::Pump(Instant shard_time, Millis wait) {
     auto socket = LineSocket::Connect(address_);
     if (!socket.ok()) return Lost(socket.status());
     socket_ = *std::move(socket);
-    socket_->Queue(Hello(identity_, shard_time));
+    std::string hello;
+    JsonWriter json(hello);
+    options_.Write(json.ContinueObject(Hello(identity_, shard_time)));
+    json.EndObject();
+    socket_->Queue(hello);
   }
   const auto lines = socket_->Exchange(wait);
   if (!lines.ok()) return Lost(lines.status());
-  for (const std::string& line : *lines) SW_TRY(Within(address_.ToString(), Hear(line)));
+  for (const std::string& line : *lines)
+    SW_TRY(Within(address_.ToString(), Hear(line, shard_time)));
   if (!welcomed_ && Clock::now() > dialled_ + kPatience) return Lost(Failure("no welcome came"));
   return absl::OkStatus();
 }
 
-absl::Status LinkClient::Hear(const std::string& line) {
+absl::Status LinkClient::Hear(const std::string& line, Instant shard_time) {
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (parser.parse(line).get(root) != simdjson::SUCCESS) {
@@ -51,6 +56,11 @@ absl::Status LinkClient::Hear(const std::string& line) {
                    "): ", Printable(reply.Text("message")));
   }
   if (kind == "link.ack") return Release(reply.Integer("seq").value_or(0));
+  if (kind == "options.set" || kind == "options.save") {
+    if (options_.Apply(reply.Object("options"))) ++switchings_;
+    Send(MakeFrame("server.options", shard_time,
+                   [this](JsonWriter& json) { options_.Write(json); }));
+  }
   if (kind == "link.welcome" && !welcomed_) {
     SW_TRY(Release(reply.Integer("ack").value_or(0)));
     if (welcomes_++ > 0) log::Info("the link is back; resending ", unacked_.size(), " frames");

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "simulate/emitter_options.h"
 #include "simulate/frames.h"
 #include "simulate/line_socket.h"
 
@@ -25,6 +26,9 @@ class LinkClient {
   // and where no sidecar answers at first; once welcomed, it reconnects for ever.
   absl::Status Pump(Instant shard_time, Millis wait);
 
+  const EmitterOptions& options() const { return options_; }
+  // Rises with each welcome, and each change of options, that calls for a whole sweep.
+  std::int64_t sweeps_owed() const { return welcomes_ + switchings_; }
   bool welcomed() const { return welcomed_; }
   std::int64_t welcomes() const { return welcomes_; }
   std::int64_t sent() const { return acked_ + std::ssize(unacked_); }
@@ -34,12 +38,14 @@ class LinkClient {
   using Clock = std::chrono::steady_clock;
   static constexpr std::size_t kWindow = 1000;
 
-  absl::Status Hear(const std::string& line);
+  absl::Status Hear(const std::string& line, Instant shard_time);
   absl::Status Release(std::int64_t seq);
   absl::Status Lost(const absl::Status& cause);
 
   const Address address_;
   const Identity identity_;
+  EmitterOptions options_;
+  std::int64_t switchings_ = 0;
   const Clock::time_point started_ = Clock::now();
   Clock::time_point dialled_;
   std::unique_ptr<LineSocket> socket_;

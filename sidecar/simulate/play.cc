@@ -29,11 +29,11 @@ void SayGoodbye(const World& world, LinkClient& link) {
 }  // namespace
 
 absl::Status Play(World& world, LinkClient& link, const Pace& pace,
-                  absl::FunctionRef<bool()> stop_requested) {
+                  absl::FunctionRef<bool()> stop_requested, LoginPort* logins) {
   const auto wants_more = [&] { return pace.frames == 0 || link.sent() < pace.frames; };
   const Clock::duration frame_time =
       pace.frames_per_second == 0 ? 0s : Clock::duration(1s) / pace.frames_per_second;
-  std::int64_t swept_welcome = 0;
+  std::int64_t sweeps_done = 0;
   Clock::time_point next_step = Clock::now();
   Clock::time_point next_heartbeat = next_step + kLiveHeartbeat;
 
@@ -42,8 +42,8 @@ absl::Status Play(World& world, LinkClient& link, const Pace& pace,
     while (link.welcomed() && link.HasRoom() && wants_more()) {
       const Clock::time_point now = Clock::now();
       Frames frames;
-      if (swept_welcome != link.welcomes()) {
-        swept_welcome = link.welcomes();
+      if (sweeps_done != link.sweeps_owed()) {
+        sweeps_done = link.sweeps_owed();
         world.Sweep(frames);
       } else if (now >= next_heartbeat) {
         next_heartbeat = now + kLiveHeartbeat;
@@ -52,6 +52,8 @@ absl::Status Play(World& world, LinkClient& link, const Pace& pace,
         world.AdvanceTo(std::min(world.NextDue(), Now()), frames);
         next_step = std::max(next_step, now - 2 * kTick) + frame_time * std::ssize(frames);
       }
+      if (logins != nullptr) logins->Serve(world.now(), frames);
+      link.options().Filter(frames);
       if (frames.empty()) break;
       for (const std::string& frame : frames) {
         if (wants_more()) link.Send(frame);

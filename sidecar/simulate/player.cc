@@ -34,17 +34,8 @@ void Player::Act(Frames& out) {
 }
 
 void Player::Try(std::string_view via, bool accepted, Frames& out) const {
-  const auto who = [&](JsonWriter& json) {
-    json.Field("acct", acct_)
-        .Field("ip", accepted || !stranger_ ? ip_ : kStrangersAddress)
-        .Field("via", via);
-  };
-  out.push_back(MakeFrame("account.login.attempt", due_, who));
-  out.push_back(MakeFrame("account.login.result", due_, [&](JsonWriter& json) {
-    who(json);
-    json.Field("accepted", accepted);
-    if (!accepted) json.Field("reason", "BadPass");
-  }));
+  AddLogin({acct_, accepted || !stranger_ ? ip_.c_str() : kStrangersAddress, via, accepted}, due_,
+           out);
 }
 
 }  // namespace shardwire::simulate

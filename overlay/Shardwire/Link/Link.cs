@@ -153,6 +153,7 @@ namespace Shardwire
                 .Field("bootId", _bootId);
             if (!string.IsNullOrEmpty(_settings.Token))
                 hello.Field("token", _settings.Token, _settings.Token.Length);
+            _settings.Options?.Write(hello);
             connection.Write(new[] { new QueuedFrame(hello.CopyBody(int.MaxValue), FrameClass.Essential) });
 
             Reply reply = connection.Read(WelcomeTimeout);
@@ -184,6 +185,8 @@ namespace Shardwire
                 }
                 if (reply?.Kind == "link.ack")
                     _queue.Acknowledge(reply.Count("seq"));
+                if (reply?.Kind == "options.set" || reply?.Kind == "options.save")
+                    _settings.Options?.Apply(reply.Object("options"));
                 if (_queue.Unanswered >= AckTimeout)
                     throw new TimeoutException("nothing was acked for 30 s");
             }

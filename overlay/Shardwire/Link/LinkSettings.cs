@@ -9,6 +9,9 @@ namespace Shardwire
         /// <summary>Null or empty where the sidecar asks for none.</summary>
         public string Token { get; set; }
 
+        /// <summary>Null for an emitter that has none.</summary>
+        public Options Options { get; set; }
+
         public long QueueBytes { get; set; } = 32 * 1024 * 1024;
     }
 }

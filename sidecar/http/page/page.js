@@ -9,7 +9,7 @@ const PLOTTED = 120;
 const LISTED = 50;
 const NOTABLE_SILENCE_SEC = 15;
 /** @type {Record<string, string>} */
-const TONES = { Greatly: "warn", "72h": "warn", IDOC: "bad", Collapsed: "bad", "24h": "bad", overdue: "bad" };
+const TONES = { Greatly: "warn", "72h": "warn", IDOC: "bad", Collapsed: "bad", "24h": "bad", overdue: "bad", armed: "good", unconfirmed: "bad", "not-ours": "warn" };
 /** @type {Record<string, string>} */
 const TIME_LEFT = { "24h": "under a day", "72h": "under 3 days", "7d": "under a week", none: "no date" };
 
@@ -97,18 +97,20 @@ function showVerdict(text, tone) {
 
 /** @param {Json} status */
 function judge(status) {
-  const { shards } = status;
+  const { shards, probe } = status;
   if (!status.ready) showVerdict(status.reasons.join("; "), "bad");
   else if (shards.some((/** @type {Json} */ shard) => shard.down)) showVerdict("A shard is down", "bad");
   else if (shards.every((/** @type {Json} */ shard) => shard.link === "disconnected")) showVerdict("No shard is connected", "warn");
+  else if (probe.state === "unconfirmed") showVerdict("The login probe is unconfirmed", "warn");
   else showVerdict("Ready", "good");
 }
 
 /** @param {Json} status */
 function showHealth(status) {
-  const { shards, journal, counters } = status;
+  const { shards, probe, journal, counters } = status;
   byId("health").replaceChildren(
     ...shards.map(shardTile),
+    tile("Login probe", probe.state, TONES[probe.state] ?? "", probe.detail),
     kafkaTile(status.kafka),
     tile("Journal", size(journal.bytes), journal.pausedFor ? "bad" : "", `of ${size(journal.maxBytes)}; ${size(status.disk.freeBytes)} free on disk`),
     tile("Rejected", String(counters.framesRejected), counters.framesRejected ? "warn" : "", `and ${counters.framesAccepted} accepted since the start`),

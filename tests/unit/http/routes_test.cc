@@ -22,6 +22,14 @@ class FakeBackend : public Backend {
   }
   absl::StatusOr<SidecarStatus> ReadStatus() override { return SidecarStatus{}; }
   absl::StatusOr<WorldSummary> Summarise() override { return WorldSummary{}; }
+  absl::StatusOr<std::string> DescribeOptions(const std::string& /*shard*/) override {
+    return "{}";
+  }
+  absl::StatusOr<OptionTicket> ChangeOptions(const OptionChange& /*change*/) override {
+    return OptionTicket{};
+  }
+  absl::StatusOr<bool> IsConfirmed(const OptionTicket& /*ticket*/) override { return true; }
+  absl::StatusOr<ProbeStatus> RunProbe() override { return ProbeStatus{}; }
   absl::StatusOr<RepublishProgress> Republish(
       const std::optional<KafkaTarget>& /*start*/) override {
     return RepublishProgress{};

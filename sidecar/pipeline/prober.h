@@ -1,0 +1,54 @@
+// Joins the probe to the link that it tests and to the login socket. On the main thread.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "config/settings.h"
+#include "control/login_client.h"
+#include "control/probe.h"
+#include "pipeline/intake.h"
+
+namespace shardwire::pipeline {
+
+// The password, with any ${env:…} or ${file:…} read. Refuses settings that are not whole.
+absl::StatusOr<std::string> ProbePassword(const config::Settings& settings);
+
+class Prober {
+ public:
+  Prober(const config::Settings& settings, std::string password, const link::Sessions& sessions);
+
+  void OnFrame(const Intake::Result& result, Millis now);
+  // `reading` is false while intake is paused, when no result could be heard.
+  void Tick(Millis now, bool reading);
+  void RunNow(Millis now);
+
+  const ProbeStatus& status() const { return probe_.status(); }
+
+ private:
+  enum class Ground { kNoShard, kSeveralShards, kPaused, kLoginsOff, kReady };
+
+  // The one link that is tested, or null.
+  const link::Session* Tested() const;
+  Ground GroundNow(bool reading) const;
+  void Restart(Millis now);
+  void LogChange();
+
+  const link::Sessions& sessions_;
+  std::string account_;
+  std::string password_;
+  std::string shard_;
+  control::Probe probe_;
+  control::LoginClient client_;
+
+  Ground ground_ = Ground::kNoShard;
+  link::PeerId tested_peer_ = 0;
+  struct Emitter {
+    bool logins_off = false;
+    std::optional<Instant> greeted_at;
+  };
+  absl::flat_hash_map<std::string, Emitter> emitters_;
+  ProbeStatus logged_;
+};
+
+}  // namespace shardwire::pipeline

@@ -1,9 +1,10 @@
 import socket
+import subprocess
 import uuid
 
 import pytest
 
-from harness import Broker, Sidecar
+from harness import BINARY, Broker, Sidecar, environment
 from harness.browser import chromium
 
 
@@ -81,3 +82,19 @@ def page(browser):
     """A browser tab that shares nothing with other tests."""
     with browser.new_context() as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def simulate():
+    """Starts simulated shards, and stops them at the end."""
+    started = []
+
+    def start_shard(sidecar, *flags):
+        command = [BINARY, "simulate", "--connect", sidecar.address("link"), *map(str, flags)]
+        started.append(subprocess.Popen(command, env=environment()))
+        return started[-1]
+
+    yield start_shard
+    for shard in started:
+        shard.kill()
+        shard.wait()

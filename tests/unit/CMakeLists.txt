@@ -24,3 +24,4 @@ endforeach()
 target_link_libraries(pipeline_test PRIVATE sw_simulate SQLite::SQLite3)
 target_link_options(pipeline_test PRIVATE
   LINKER:--wrap=_ZN9shardwire3NowEv,--wrap=_ZN9shardwire6UptimeEv,--wrap=nanosleep)
+target_link_options(control_test PRIVATE LINKER:--wrap=_Znwm)

@@ -61,6 +61,9 @@ class TcpLink(Link):
         reply: Json = json.loads(line)
         return reply
 
+    def receive_line(self) -> bytes:
+        return self._replies.readline()
+
     def read_to_end(self) -> list[Json]:
         """Returns what the sidecar says before it closes the link."""
         return [json.loads(line) for line in self._replies]

@@ -50,8 +50,8 @@ class Shard:
         self.sidecar.stop()
         self.relay.close()
 
-    def start_sidecar(self):
-        self.sidecar = Sidecar(self.folder / "sidecar", zmq=False)
+    def start_sidecar(self, settings=None):
+        self.sidecar = Sidecar(self.folder / "sidecar", settings=settings, zmq=False)
         self.relay.target = self.sidecar.address("link")
 
     def forget(self):

@@ -1,6 +1,6 @@
 # One program a folder of sidecar/, so that a change rebuilds only its own tests.
 find_package(GTest)
-if(NOT GTest_FOUND)
+if(NOT TARGET GTest::gmock_main)
   return()
 endif()
 

@@ -41,9 +41,7 @@ absl::StatusOr<Query> ParseQuery(std::string_view text,
     if (std::find(known.begin(), known.end(), name) == known.end()) {
       return Invalid("unknown parameter \"", name, "\"; the nearest is ", Nearest(name, known));
     }
-    if (!value.empty() && !query.emplace(name, std::move(value)).second) {
-      return Invalid(name, " is given twice");
-    }
+    if (!query.emplace(name, std::move(value)).second) return Invalid(name, " is given twice");
   }
   return query;
 }

@@ -11,8 +11,8 @@ namespace shardwire::http {
 
 using Query = absl::flat_hash_map<std::string, std::string>;
 
-// Decodes what follows the "?". An empty value is absent. A name outside `known` is refused,
-// since a misspelt filter would otherwise match everything.
+// Decodes what follows the "?". A name outside `known` is refused, since a misspelt filter would
+// otherwise match everything.
 absl::StatusOr<Query> ParseQuery(std::string_view text, const std::vector<std::string_view>& known);
 
 // `value`, safe within a query.

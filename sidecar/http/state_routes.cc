@@ -24,6 +24,10 @@ absl::StatusOr<StateQuery> ParseStateQuery(std::string_view text, What what) {
   if (what == What::kAlerts) known.emplace_back("rule");
   if (what == What::kRejections) known.clear();
   SW_ASSIGN(Query given, ParseQuery(text, known));
+  // A website whose visitor has no account name must not be handed everyone's houses.
+  for (const auto& [name, value] : given) {
+    if (value.empty() && name != "after") return Invalid(name, " is empty; leave it out for all");
+  }
   StateQuery query{.what = what,
                    .after = given["after"],
                    .shard = given["shard"],

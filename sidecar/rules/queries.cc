@@ -11,6 +11,13 @@ namespace {
 
 using std::chrono::hours;
 
+// Tells a page's `next` from a journal cursor, which would silently skip alerts.
+constexpr std::string_view kAlertPlace = "alert.";
+
+absl::Status NotAPlace() {
+  return Invalid("after takes the `next` of an earlier page of this route");
+}
+
 // A Property or an Alert.
 bool Matches(const auto& thing, std::optional<Serial> serial, const StateQuery& query) {
   return (query.acct.empty() || thing.acct == query.acct) &&
@@ -38,9 +45,7 @@ absl::StatusOr<std::vector<Selected>> SelectProperties(const State& state, Of of
   const std::string after_shard = query.after.substr(0, query.after.find('.'));
   const std::optional<Serial> after_serial =
       ParseSerial(query.after.substr(query.after.find('.') + 1));
-  if (!query.after.empty() && (!after_serial || after_shard == query.after)) {
-    return Invalid("after takes the `next` of an earlier page of this route");
-  }
+  if (!query.after.empty() && (!after_serial || after_shard == query.after)) return NotAPlace();
   std::vector<Selected> page;
   for (auto at = state.shards().lower_bound(after_shard); at != state.shards().end(); ++at) {
     const std::string& name = at->first;
@@ -64,12 +69,14 @@ absl::StatusOr<std::vector<Selected>> SelectAlerts(const State& state, const Sta
     return Invalid("unknown rule; did you mean \"",
                    Nearest(query.rule, {kRuleNames.begin(), kRuleNames.end()}), "\"?");
   }
+  if (!query.after.empty() && !query.after.starts_with(kAlertPlace)) return NotAPlace();
+  const std::string after = query.after.empty() ? "" : query.after.substr(kAlertPlace.size());
   std::vector<const Alert*> found;
   for (const auto& [name, shard] : state.shards()) {
     if (!query.shard.empty() && name != query.shard) continue;
     ForEachAlert(shard, [&](const Alert& alert) {
       const bool of_rule = query.rule.empty() || NameOf(alert.rule) == query.rule;
-      if (of_rule && alert.id > query.after && Matches(alert, alert.serial, query))
+      if (of_rule && alert.id > after && Matches(alert, alert.serial, query))
         found.push_back(&alert);
     });
   }
@@ -78,7 +85,8 @@ absl::StatusOr<std::vector<Selected>> SelectAlerts(const State& state, const Sta
   std::partial_sort(found.begin(), end, found.end(),
                     [](const Alert* a, const Alert* b) { return a->id < b->id; });
   std::vector<Selected> page;
-  for (auto at = found.begin(); at != end; ++at) page.push_back({(*at)->position, (*at)->id});
+  for (auto at = found.begin(); at != end; ++at)
+    page.push_back({(*at)->position, Cat(kAlertPlace, (*at)->id)});
   return page;
 }
 

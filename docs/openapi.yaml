@@ -51,7 +51,7 @@ paths:
           description: Success.
           content:
             application/json:
-              schema: { $ref: "#/components/schemas/Probe" }
+              schema: { $ref: "#/components/schemas/Health" }
   /readyz:
     get:
       operationId: getReadiness
@@ -62,7 +62,7 @@ paths:
           description: Success.
           content:
             application/json:
-              schema: { $ref: "#/components/schemas/Probe" }
+              schema: { $ref: "#/components/schemas/Health" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /metrics:
     get:
@@ -214,6 +214,75 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Status" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/options:
+    get:
+      operationId: listOptions
+      summary: A connected emitter's options.
+      parameters:
+        - { $ref: "#/components/parameters/shard" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Options" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    post:
+      operationId: setOptions
+      summary: Answers once the shard has confirmed, or the change is staged. Needs the admin token.
+      parameters:
+        - { $ref: "#/components/parameters/shard" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [options]
+              properties:
+                options: { type: object, additionalProperties: { type: [boolean, integer, string] } }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Options" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/options/save:
+    post:
+      operationId: saveOptions
+      summary: Sends what is staged, and answers once the shard has confirmed. Needs the admin token.
+      parameters:
+        - { $ref: "#/components/parameters/shard" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Options" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/probe:
+    post:
+      operationId: runProbe
+      summary: Starts the login probe; /v1/status gives the outcome. Needs the admin token.
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/LoginProbe" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "503": { $ref: "#/components/responses/Unavailable" }
   /v1/republish:
     get:
@@ -417,7 +486,7 @@ components:
       properties:
         code: { type: string }
         message: { type: string }
-    Probe:
+    Health:
       type: object
       required: [status]
       properties:
@@ -467,13 +536,14 @@ components:
         alertsByRule: { $ref: "#/components/schemas/Counts" }
     Status:
       type: object
-      required: [version, startedAt, ready, reasons, shards, journal, disk, counters]
+      required: [version, startedAt, ready, reasons, shards, probe, journal, disk, counters]
       properties:
         version: { type: string }
         startedAt: { type: string, format: date-time }
         ready: { type: boolean }
         reasons: { type: array, items: { type: string }, description: Why it is not ready. }
         shards: { type: array, items: { $ref: "#/components/schemas/ShardStatus" } }
+        probe: { $ref: "#/components/schemas/LoginProbe" }
         kafka:
           description: Absent where no broker is set.
           type: object
@@ -515,6 +585,21 @@ components:
         vendors: { $ref: "#/components/schemas/Count" }
         down: { type: boolean, description: Whether a shard-down alert stands. }
         silentSec: { type: number, minimum: 0 }
+    LoginProbe:
+      type: object
+      required: [state, detail]
+      properties:
+        state: { enum: [not-ours, disabled, arming, armed, unconfirmed] }
+        detail: { type: string, description: "What happened, and what to check." }
+    Options:
+      type: object
+      required: [shard, options, staged, dropped]
+      properties:
+        shard: { type: string }
+        options: { type: object, description: The values that the shard last reported. }
+        staged: { type: object, description: Changes that wait for a save. }
+        dropped: { type: object, description: Staged changes that the last hello dropped. }
+        saveInSec: { type: integer, description: Until the staged changes are sent unasked. }
     Republish:
       type: object
       required: [done, events]

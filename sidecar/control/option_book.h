@@ -2,8 +2,7 @@
 // send.
 //
 // - Only a hello seeds the values, and nothing is sent before one has. So a default of ours can
-// never
-//   overwrite a setting of the shard's.
+//   never overwrite a setting of the shard's.
 // - A value counts as set only once the shard's own answer holds it.
 #pragma once
 

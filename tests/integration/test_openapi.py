@@ -39,8 +39,12 @@ def test_it_lists_every_route():
 def test_replies_match(sidecar):
     check(sidecar.get("/v1/status"), "/v1/status", 200)
     sidecar.deliver(house(1, stage="IDOC"), house(2), house(stage="?"), vendor_due(T + HOUR))
-    sidecar.tcp().hello("no-clock-yet")
-    for path in DOCUMENT["paths"].keys() - {"/v1/stream", "/v1/republish", SCHEMA_ROUTE}:
+    sidecar.tcp().hello(options={"heartbeatSec": 5})
+    for path in ("/v1/options/save", "/v1/options", "/v1/probe"):
+        body = b'{"options":{"heartbeatSec":2}}'
+        check(sidecar.request(path, sidecar.token("admin"), "POST", body), path, 200, "post")
+    read = {path for method, path in OPERATIONS if method == "get"}
+    for path in read - {"/v1/stream", "/v1/republish", SCHEMA_ROUTE}:
         check(sidecar.get(path), path, 200)
     check(sidecar.get("/v1/houses", limit=1), "/v1/houses", 200)
     check(sidecar.request("/v1/stream", sidecar.token(), "HEAD"), "/v1/stream", 200)

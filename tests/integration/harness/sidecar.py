@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 from harness.frames import Json
 from harness.link import Link, TcpLink, ZmqLink
-from harness.program import BINARY, environment
+from harness.program import BINARY, environment, shardwire
 from harness.schemas import validated
 from harness.waiting import PATIENCE_SECONDS, wait_for
 
@@ -110,11 +110,17 @@ class Sidecar:
         stored = link.hello()["ack"]
         link.deliver(*(frame | {"seq": seq} for seq, frame in enumerate(frames, stored + 1)))
 
-    def request(self, path: str, token: str | None = None, method: str = "GET") -> Response:
+    def command(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Runs a command that talks to this sidecar."""
+        return shardwire(*arguments, "--http", self.address("http"), "--data-dir", self.data_dir)
+
+    def request(
+        self, path: str, token: str | None = None, method: str = "GET", body: bytes | None = None
+    ) -> Response:
         connection = HTTPConnection(self.address("http"), timeout=PATIENCE_SECONDS)
         try:
             headers = {} if token is None else {"Authorization": f"Bearer {token}"}
-            connection.request(method, path, headers=headers)
+            connection.request(method, path, body, headers)
             response = connection.getresponse()
             return Response(response.status, response.headers, response.read())
         finally:

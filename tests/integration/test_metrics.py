@@ -16,7 +16,9 @@ RULES = ROOT / "packaging/prometheus-rules.yml"
 
 def promtool(*arguments, stdin=""):
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    program = shutil.which("promtool") or shutil.which(cache / "shardwire/promtool/usr/bin/promtool")
+    program = shutil.which("promtool") or shutil.which(
+        cache / "shardwire/promtool/usr/bin/promtool"
+    )
     assert program, "promtool is missing; run scripts/install test"
     result = subprocess.run([program, *arguments], input=stdin, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -95,13 +95,19 @@ def test_only_fresh_results_that_name_the_account_count(probing, port):
         link.hello(t=frames.T)
         with login_port.accept()[0] as client:
             packet = client.recv(200)[21:]
-    assert packet == b"\x80" + b"Probe1".ljust(30, b"\0") + PASSWORD.encode().ljust(30, b"\0") + b"\xff"
+    assert (
+        packet
+        == b"\x80" + b"Probe1".ljust(30, b"\0") + PASSWORD.encode().ljust(30, b"\0") + b"\xff"
+    )
     link.deliver(
         frames.login("probe2", accepted=True, seq=1, t=frames.T),
         frames.login("probe1", accepted=True, seq=2, t=frames.T - 1),
     )
     await_state(sidecar, "unconfirmed")
-    assert "no result named Probe1 within 5 s of the login with the right" in probe_of(sidecar)["detail"]
+    assert (
+        "no result named Probe1 within 5 s of the login with the right"
+        in probe_of(sidecar)["detail"]
+    )
 
     link.deliver(frames.beat(1, seq=9))
     await_state(sidecar, "arming")

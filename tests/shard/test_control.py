@@ -46,7 +46,11 @@ def test_the_probe_catches_an_emitter_that_reads_the_verdict_early(tmp_path):
     with closing(Shard(tmp_path, "UOR")) as shard:
         for file, sound, broken in (
             ("Logins.cs", "Timer.DelayCall(TimeSpan.Zero, ", "new Action<Action>(now => now())("),
-            ("Emitter.cs", "public static void Init", "[CallPriority(-1000)] public static void Init"),
+            (
+                "Emitter.cs",
+                "public static void Init",
+                "[CallPriority(-1000)] public static void Init",
+            ),
         ):
             script = shard.servuo.folder / "Scripts/Custom/Shardwire" / file
             assert sound in script.read_text()

@@ -1,10 +1,26 @@
-// Loads stored events, and never hands out bytes that fail their checksum.
+// Events to their stored bytes and back. It never hands out bytes that fail their checksum.
 #pragma once
 
 #include "event/batch.h"
 #include "store/database.h"
 
 namespace shardwire::store {
+
+struct PackedBatch {
+  std::int64_t size = 0;  // Before packing.
+  std::int64_t checksum = 0;
+  Blob records;
+};
+
+// Compresses, which takes less CPU than writing the bytes that it saves.
+class BatchPacker {
+ public:
+  // The result lives until the next call.
+  PackedBatch Pack(const Batch& batch);
+
+ private:
+  std::string buffer_;
+};
 
 absl::Status TooOld();
 

@@ -18,7 +18,11 @@ CREATE TABLE batches (
   bytes_through INTEGER NOT NULL,
   checksum INTEGER NOT NULL,
   records BLOB NOT NULL);
-CREATE TABLE kept (position INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE TABLE kept (
+  position INTEGER PRIMARY KEY,
+  size INTEGER NOT NULL,
+  checksum INTEGER NOT NULL,
+  record BLOB NOT NULL);
 CREATE TABLE chunks (
   position INTEGER NOT NULL,
   number INTEGER NOT NULL,
@@ -101,10 +105,6 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& data
 
 std::int64_t Checksum(std::string_view bytes, std::int64_t seed) {
   return static_cast<std::int64_t>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
-}
-
-std::int64_t Checksum(const Batch& batch) {
-  return Checksum(batch.bytes, batch.first) ^ batch.count;
 }
 
 absl::StatusOr<std::int64_t> GetPosition(Database& database, std::string_view name) {

@@ -21,7 +21,6 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& data
 
 // SQLite checks its structure but not what is in it.
 std::int64_t Checksum(std::string_view bytes, std::int64_t seed);
-std::int64_t Checksum(const Batch& batch);
 
 // Named positions, kept in the `positions` table; 0 until set.
 inline constexpr std::string_view kTrimmed = "trimmed";

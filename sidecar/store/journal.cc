@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "base/limits.h"
-#include "store/batches.h"
 #include "store/format.h"
 
 namespace shardwire::store {
@@ -119,8 +118,9 @@ absl::Status Journal::SetAside(const absl::btree_set<Position>& held, Position t
       if (record.position != *at) return true;
       Batch one{.first = record.position};
       one.AppendCopy(record, record.origin);
-      status = database_->Run("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", one.first,
-                              Checksum(one), Blob{one.bytes});
+      const PackedBatch packed = packer_.Pack(one);
+      status = database_->Run("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?)", one.first,
+                              packed.size, packed.checksum, packed.records);
       return ++at != held.end() && status.ok();
     });
     SW_TRY(status);
@@ -129,18 +129,18 @@ absl::Status Journal::SetAside(const absl::btree_set<Position>& held, Position t
 }
 
 absl::Status Journal::Insert(const Batch& batch, Instant now) {
+  const PackedBatch packed = packer_.Pack(batch);
   // A commit whose sync failed may have been kept all the same. It is written again, to be sure.
   if (batch.last() <= totals_.last) {
-    return database_->Run("UPDATE batches SET records = ? WHERE last = ?", Blob{batch.bytes},
+    return database_->Run("UPDATE batches SET records = ? WHERE last = ?", packed.records,
                           batch.last());
   }
   if (batch.first != totals_.last + 1) return database_->Damaged("its newest events are gone");
-  const std::int64_t size = std::ssize(batch.bytes);
   totals_.last = batch.last();
-  totals_.bytes_through += size;
+  totals_.bytes_through += packed.size;
   return database_->Run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", batch.last(),
-                        batch.count, ToUnixMillis(now), size, totals_.bytes_through,
-                        Checksum(batch), Blob{batch.bytes});
+                        batch.count, ToUnixMillis(now), packed.size, totals_.bytes_through,
+                        packed.checksum, packed.records);
 }
 
 absl::Status Journal::Insert(const LinkMark& mark) {

@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "base/instant.h"
 #include "event/batch.h"
+#include "store/batches.h"
 #include "store/database.h"
 #include "store/folder_lock.h"
 
@@ -94,6 +95,7 @@ class Journal {
   Epoch id_ = 0;
   std::unique_ptr<Database> database_;
   Totals totals_;
+  BatchPacker packer_;
 };
 
 }  // namespace shardwire::store

@@ -11,6 +11,8 @@ from harness import shardwire
 from harness.frames import beats, data_of, house, online, padded, sweep
 from harness.sidecar import FREE_PORTS
 
+FRAMES = [padded(20_000, seq=seq) for seq in range(1, 6)]
+
 
 def store(verb, folder):
     return shardwire("store", verb, "--data-dir", folder)
@@ -31,8 +33,8 @@ def filled(start):
     sidecar = start()
     link = sidecar.tcp()
     link.hello()
-    for seq in range(1, 6):
-        link.deliver(padded(20_000, seq=seq, mark=f"frame-{seq}"))
+    for frame in FRAMES:
+        link.deliver(frame)
     events = sidecar.events()
     assert sidecar.stop() == 0
     return sidecar.data_dir / "journal.db", events
@@ -47,7 +49,9 @@ def test_a_sound_store_is_verified_and_exported(filled):
 
 
 def flip(journal):
-    journal.write_bytes(journal.read_bytes().replace(b"frame-3", b"frame-8"))
+    piece = FRAMES[2]["pad"][1000:1016].encode()
+    assert piece in journal.read_bytes()
+    journal.write_bytes(journal.read_bytes().replace(piece, b"-" + piece[1:]))
 
 
 def keep(journal, size):

@@ -221,6 +221,6 @@ class TestLinkToken:
         link.deliver(*beats(1))
         (greeting,) = data_of("server.hello", sidecar.events())
         assert "token" not in greeting
-        assert self.SECRET not in sidecar.log
+        assert self.SECRET not in sidecar.log + str(sidecar.events())
         for path in sidecar.data_dir.iterdir():
             assert self.SECRET.encode() not in path.read_bytes(), path.name

@@ -65,7 +65,7 @@ def test_it_arms_and_proof_does_not_outlast_the_link(probing, simulate, port):
     shard.terminate()
     await_state(sidecar, "unconfirmed")
 
-    assert PASSWORD not in sidecar.log
+    assert PASSWORD not in sidecar.log + str(sidecar.events())
     for stored in sidecar.data_dir.iterdir():
         assert PASSWORD.encode() not in stored.read_bytes()
 

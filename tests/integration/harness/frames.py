@@ -1,6 +1,7 @@
 """Frames to send, and ways to pick from the events that come back."""
 
 import json
+import random
 from collections.abc import Iterable
 from datetime import datetime, timezone
 from typing import Any
@@ -68,9 +69,10 @@ def login(acct: str = "Aldric", **fields: Any) -> Json:
 
 
 def padded(size: int, **fields: Any) -> Json:
-    """A frame of an unknown kind, `size` bytes long."""
+    """A frame of an unknown kind, `size` bytes long even once the journal has compressed it."""
     frame = {"kind": "test.padding", "t": T, "pad": ""} | fields
-    return frame | {"pad": "x" * (size - len(encode(frame)))}
+    room = size - len(encode(frame))
+    return frame | {"pad": random.Random(encode(frame)).randbytes(room).hex()[:room]}
 
 
 def servuo_cases() -> list[Json]:

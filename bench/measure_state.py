@@ -18,9 +18,9 @@ from pathlib import Path
 
 import corpus
 from corpus import DAY_MS, START_MS, Frame
+from gauges import PATIENCE_SECONDS, cpu_seconds, megabytes, print_table
 from harness import ROOT, Sidecar
 from harness.frames import encode
-from measure import PATIENCE_SECONDS, cpu_seconds, megabytes, print_row
 
 SETTINGS = {"alerts.login_new_address.enabled": "true", "alerts.shard_down.enabled": "false"}
 BATCH = 5000
@@ -185,9 +185,7 @@ def main() -> None:
                     rows[name].append(value)
 
     print(f"{arguments.runs} runs; {os.cpu_count()} cores\n")
-    print("| Figure | Median | Least | Most |\n|---|---|---|---|")
-    for name, values in rows.items():
-        print_row(name, values, 0 if name.endswith("events") else 2)
+    print_table(rows)
 
 
 if __name__ == "__main__":

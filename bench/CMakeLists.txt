@@ -1,0 +1,2 @@
+add_executable(bench_floor floor.cc)
+target_link_libraries(bench_floor PRIVATE sw_pipeline PkgConfig::rdkafka)

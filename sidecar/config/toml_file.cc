@@ -47,9 +47,12 @@ absl::StatusOr<std::vector<TomlEntry>> ParseToml(std::string_view text, std::str
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    // The parser ends by quoting what it saw, which may be part of a secret.
-    const std::string_view why = error.description();
-    return Invalid(file, ":", error.source().begin.line, ": ", why.substr(0, why.find(", saw ")));
+    // The parser quotes what it saw, or a number that it cannot hold. Either may be a secret.
+    std::string why(error.description());
+    why = why.substr(0, why.find(", saw "));
+    if (const std::size_t number = why.find(": '"); number != std::string::npos)
+      why = why.substr(0, number) + ": put the value in quotes";
+    return Invalid(file, ":", error.source().begin.line, ": ", why);
   }
   EntriesByPlace by_place;
   std::vector<std::string> path;

@@ -44,6 +44,7 @@ void OptionBook::OnDisconnect() {
   seeded_ = false;
   for (Request& request : requests_) {
     if (request.fate == Fate::kWaiting) request.fate = Fate::kUnconfirmed;
+    request.may_apply = false;
   }
 }
 
@@ -56,10 +57,14 @@ void OptionBook::OnAnswer(const Fields& options) {
   // One answer is for one request.
   const auto answered =
       std::find_if(requests_.begin(), requests_.end(), [&](const Request& request) {
-        return request.fate == Fate::kWaiting &&
+        return request.may_apply &&
                std::all_of(request.changes.begin(), request.changes.end(), holds);
       });
-  if (answered != requests_.end()) answered->fate = Fate::kConfirmed;
+  if (answered != requests_.end()) {
+    answered->fate = Fate::kConfirmed;
+    // The shard answers in order, so it has declined any that came before.
+    std::for_each(requests_.begin(), answered + 1, [](Request& one) { one.may_apply = false; });
+  }
   std::erase_if(staged_,
                 [this](const auto& change) { return IsSettledAt(change.first, change.second); });
   if (staged_.empty()) save_at_.reset();
@@ -68,7 +73,7 @@ void OptionBook::OnAnswer(const Fields& options) {
 Values OptionBook::Expected() const {
   Values expected = values_;
   for (const Request& request : requests_) {
-    if (request.fate != Fate::kWaiting) continue;
+    if (!request.may_apply) continue;
     for (const auto& [name, json] : request.changes) PutValue(expected, name, json);
   }
   return expected;
@@ -92,8 +97,10 @@ absl::StatusOr<OptionBook::Sending> OptionBook::Set(const Values& changes, Milli
   Values at_once;
   for (const auto& [name, json] : changes) {
     const bool unchanged = IsSettledAt(name, json);
+    const auto is_named = [&key = name](const auto& change) { return change.first == key; };
+    std::erase_if(dropped_, is_named);
     if (FindOption(name)->sent == Option::Sent::kInSave) {
-      std::erase_if(staged_, [&key = name](const auto& change) { return change.first == key; });
+      std::erase_if(staged_, is_named);
       if (!unchanged) staged_.emplace_back(name, json);
       if (!unchanged && !save_at_) save_at_ = now + kSaveAfter;
     } else if (!unchanged) {

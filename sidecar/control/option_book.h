@@ -52,6 +52,7 @@ class OptionBook {
     Values changes;
     Millis deadline{};
     Fate fate = Fate::kWaiting;
+    bool may_apply = true;  // Past its deadline too: a shard that is saving its world answers late.
   };
 
   // The shard's values, once it has done all that it was asked.

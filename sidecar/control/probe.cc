@@ -85,10 +85,10 @@ void Probe::OnResult(bool accepted, std::string_view reason, Millis now) {
   if (next_ == Password::kRight) {
     if (!accepted) {
       NoteFailedLogin(now);
-      return Fail(
-          Cat("the shard refused the right password", reason.empty() ? "" : " with ", reason,
-              "; check probe.password, and that ", account_, " is not banned or locked out"),
-          now);
+      return Fail(Cat("the shard refused the right password", reason.empty() ? "" : " with ",
+                      reason, "; check probe.password, which is read at start, and that ", account_,
+                      " is not banned or locked out"),
+                  now);
     }
     result_by_.reset();
     next_ = Password::kWrong;

@@ -28,6 +28,9 @@ Prober::Prober(const config::Settings& settings, std::string password,
       account_(settings.alerts.probe.account),
       password_(std::move(password)),
       shard_(settings.alerts.probe.shard),
+      usual_heartbeat_(settings.alerts.shard_down.heartbeat),
+      // Each new run is a failed login, so one late heartbeat must not cause it.
+      missed_heartbeats_(std::max(3, settings.alerts.shard_down.missed)),
       probe_(account_, settings.probe.interval),
       client_(settings.probe.address) {
   if (status().state != State::kNotOurs) logged_ = status();
@@ -44,12 +47,16 @@ void Prober::OnFrame(const Intake::Result& result, Millis now) {
   const bool greeted = result.fate == Intake::Fate::kGreeted;
   const bool accepted = result.fate == Intake::Fate::kAccepted;
   if (greeted) emitters_[result.session.shard] = {.greeted_at = frame.time};
+  bool logins_switched = false;
   if (greeted || (accepted && frame.kind == "server.options")) {
-    emitters_[result.session.shard].logins_off =
-        !frame.fields.Object("options").Bool("logins.enabled").value_or(true);
+    const Fields options = frame.fields.Object("options");
+    Emitter& emitter = emitters_[result.session.shard];
+    const bool off = !options.Bool("logins.enabled").value_or(true);
+    logins_switched = std::exchange(emitter.logins_off, off) != off;
+    emitter.heartbeat_sec = options.Integer("heartbeatSec");
   }
   if (result.session.peer.id != tested_peer_) return;
-  if (greeted || result.follows_gap) return Restart(now);
+  if (greeted || result.follows_gap || logins_switched) return Restart(now);
 
   if (!accepted || frame.kind != "account.login.result" || frame.fields.Text("via") == "game" ||
       LowerCase(frame.fields.Text("acct")) != LowerCase(account_)) {
@@ -60,21 +67,28 @@ void Prober::OnFrame(const Intake::Result& result, Millis now) {
   probe_.OnResult(frame.fields.Bool("accepted").value_or(false), frame.fields.Text("reason"), now);
 }
 
-Prober::Ground Prober::GroundNow(bool reading) const {
+Prober::Ground Prober::GroundNow(Millis now, bool reading) const {
   const link::Session* session = Tested();
   if (session == nullptr)
     return shard_.empty() && sessions_.HasSpeaker() ? Ground::kSeveralShards : Ground::kNoShard;
   if (!reading) return Ground::kPaused;
-  const auto emitter = emitters_.find(session->shard);
-  return emitter != emitters_.end() && emitter->second.logins_off ? Ground::kLoginsOff
-                                                                  : Ground::kReady;
+  const auto found = emitters_.find(session->shard);
+  if (found == emitters_.end()) return Ground::kReady;
+  const Emitter& emitter = found->second;
+  const Millis heartbeat =
+      emitter.heartbeat_sec
+          ? std::chrono::seconds(std::clamp<std::int64_t>(*emitter.heartbeat_sec, 1, 3600))
+          : usual_heartbeat_;
+  if (session->reliable() && now - session->last_heard >= heartbeat * missed_heartbeats_)
+    return Ground::kSilent;
+  return emitter.logins_off ? Ground::kLoginsOff : Ground::kReady;
 }
 
 void Prober::Tick(Millis now, bool reading) {
   if (!probe_.usable()) return;
   const link::Session* session = Tested();
   const link::PeerId peer = session == nullptr ? 0 : session->peer.id;
-  const Ground ground = GroundNow(reading);
+  const Ground ground = GroundNow(now, reading);
   if (ground != ground_ || peer != tested_peer_) {
     ground_ = ground;
     tested_peer_ = peer;
@@ -98,14 +112,19 @@ void Prober::RunNow(Millis now) {
 void Prober::Restart(Millis now) {
   switch (ground_) {
     case Ground::kNoShard:
-      return probe_.Suspend(State::kUnconfirmed,
-                            "the shard is not connected; check the emitter's console");
+      return probe_.Suspend(
+          State::kUnconfirmed,
+          shard_.empty() ? "the shard is not connected; check the emitter's console"
+                         : Cat("no shard named ", shard_,
+                               " is connected; check probe.shard, and the emitter's console"));
     case Ground::kSeveralShards:
       return probe_.Suspend(
           State::kUnconfirmed,
           "several shards are connected; name the one at probe.address in probe.shard");
     case Ground::kPaused:
       return probe_.Suspend(State::kUnconfirmed, "intake is paused; check /readyz");
+    case Ground::kSilent:
+      return probe_.Suspend(State::kUnconfirmed, "the shard has fallen silent; check its console");
     case Ground::kLoginsOff:
       return probe_.Suspend(
           State::kDisabled,

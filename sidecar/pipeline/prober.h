@@ -26,11 +26,11 @@ class Prober {
   const ProbeStatus& status() const { return probe_.status(); }
 
  private:
-  enum class Ground { kNoShard, kSeveralShards, kPaused, kLoginsOff, kReady };
+  enum class Ground { kNoShard, kSeveralShards, kPaused, kSilent, kLoginsOff, kReady };
 
   // The one link that is tested, or null.
   const link::Session* Tested() const;
-  Ground GroundNow(bool reading) const;
+  Ground GroundNow(Millis now, bool reading) const;
   void Restart(Millis now);
   void LogChange();
 
@@ -38,6 +38,8 @@ class Prober {
   std::string account_;
   std::string password_;
   std::string shard_;
+  Millis usual_heartbeat_;
+  int missed_heartbeats_;
   control::Probe probe_;
   control::LoginClient client_;
 
@@ -45,6 +47,7 @@ class Prober {
   link::PeerId tested_peer_ = 0;
   struct Emitter {
     bool logins_off = false;
+    std::optional<std::int64_t> heartbeat_sec;
     std::optional<Instant> greeted_at;
   };
   absl::flat_hash_map<std::string, Emitter> emitters_;

@@ -17,7 +17,7 @@ def port():
 
 @pytest.fixture
 def probing(start, port):
-    def start_probing(account="Probe1"):
+    def start_probing(account="Probe1", more=None):
         settings = {
             "probe.account": account,
             "probe.password": "${env:PROBE_PASSWORD}",
@@ -25,7 +25,7 @@ def probing(start, port):
             "alerts.login_failures.count": 1,
             "log.level": "debug",
         }
-        return start(settings=settings, env={"PROBE_PASSWORD": PASSWORD})
+        return start(settings=settings | (more or {}), env={"PROBE_PASSWORD": PASSWORD})
 
     return start_probing
 
@@ -113,6 +113,16 @@ def test_only_fresh_results_that_name_the_account_count(probing, port):
     await_state(sidecar, "arming")
 
 
+def test_a_silent_shard_voids_the_proof_until_it_speaks(probing):
+    sidecar = probing(more={"alerts.shard_down.heartbeat": "100ms"})
+    link = sidecar.tcp()
+    link.hello()
+    wait_for(lambda: "fallen silent" in probe_of(sidecar)["detail"], "the silence to be named")
+    assert probe_of(sidecar)["state"] == "unconfirmed"
+    link.deliver(frames.beat(1, seq=1))
+    await_state(sidecar, "arming")
+
+
 def test_no_other_account_is_ever_logged_in_to(probing, port):
     with socket.create_server(("127.0.0.1", port)) as login_port:
         sidecar = probing("admin")
@@ -128,3 +138,10 @@ def test_a_probe_with_no_password_is_a_settings_error(tmp_path):
     ran = shardwire("run", "--data-dir", tmp_path, "--set", "probe.account=probe1")
     assert ran.returncode == 2
     assert "probe.password" in ran.stderr
+
+
+def test_a_password_with_no_quotes_is_not_shown(write):
+    digits = "91827364550918273645509"
+    ran = shardwire("run", "--config", write("shardwire.toml", f"[probe]\npassword = {digits}\n"))
+    assert ran.returncode == 2
+    assert "quotes" in ran.stderr and digits not in ran.stderr

@@ -64,6 +64,24 @@ TEST_F(OptionBookTest, ChangingBackBeforeTheAnswerIsSentToo) {
             R"({"kind":"options.set","options":{"logins.address":true}})");
 }
 
+TEST_F(OptionBookTest, AChangeWhoseAnswerIsLateStillCounts) {
+  Seed();
+  Set({{"logins.address", "false"}, {"heartbeatSec", "2"}});
+  book_.Tick(seconds(6));
+  EXPECT_THAT(book_.Save(seconds(6)).value().frame, HasSubstr(R"("logins.address":false)"));
+  EXPECT_EQ(Set({{"logins.address", "true"}}, seconds(7)).frame,
+            R"({"kind":"options.set","options":{"logins.address":true}})");
+}
+
+TEST_F(OptionBookTest, ADeclinedChangeEndsWithTheNextAnswer) {
+  Seed();
+  Set({{"logins.address", "false"}});
+  const auto undoing = Set({{"logins.address", "true"}}).ticket;
+  book_.OnAnswer(Parse(Whole(90, 5)));
+  EXPECT_EQ(book_.FateOf(undoing), Fate::kConfirmed);
+  EXPECT_EQ(Set({{"logins.address", "true"}}).frame, "");
+}
+
 TEST_F(OptionBookTest, StagedChangesGoWhole480SecondsAfterTheFirst) {
   Seed();
   EXPECT_EQ(Set({{"houses.sweepSec", "120"}}, seconds(10)).frame, "");
@@ -100,6 +118,8 @@ TEST_F(OptionBookTest, ANewSeedDropsWhatWasStaged) {
   Set({{"heartbeatSec", "2"}});
   EXPECT_THAT(Seed(), ElementsAre(Pair("heartbeatSec", "2")));
   EXPECT_EQ(book_.Tick(seconds(1000)).frame, "");
+  Set({{"heartbeatSec", "2"}});
+  EXPECT_THAT(book_.dropped(), ElementsAre());
 }
 
 TEST(OptionTable, RefusesWhatItCannotSend) {

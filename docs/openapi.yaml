@@ -584,7 +584,7 @@ components:
         houses: { $ref: "#/components/schemas/Count" }
         vendors: { $ref: "#/components/schemas/Count" }
         down: { type: boolean, description: Whether a shard-down alert stands. }
-        silentSec: { type: number, minimum: 0 }
+        silentSec: { type: number, minimum: 0, description: "Counted only while this run of the sidecar listens." }
     LoginProbe:
       type: object
       required: [state, detail]

@@ -79,7 +79,9 @@ def follow(db: sqlite3.Connection, consumer: KafkaConsumer, prefix: str, once: b
 def show(db: sqlite3.Connection, shard: str, account: str) -> None:
     db.row_factory = sqlite3.Row
     query = "SELECT * FROM property WHERE acct = ? AND shard = ? ORDER BY kind, serial"
-    for row in db.execute(query, (account.lower(), shard)):
+    # Letter by letter, as the sidecar does: str.lower() treats İ and a final Σ otherwise.
+    lowered = "".join(letter.lower()[0] for letter in account)
+    for row in db.execute(query, (lowered, shard)):
         print(json.dumps(dict(row)))
 
 

@@ -18,6 +18,7 @@
 #include "link/server.h"
 #include "pipeline/core.h"
 #include "pipeline/prober.h"
+#include "store/folder_lock.h"
 #include "store/format.h"
 
 namespace shardwire::cli {
@@ -81,13 +82,25 @@ class Deaf final : public link::Receiver {
   bool HasRoom() const override { return false; }
 };
 
-void CheckPortsAreFree(const config::Settings& settings, Checklist& list) {
+void CheckItCanStart(const config::Settings& settings, Checklist& list) {
+  for (const http::Access access : {http::Access::kRead, http::Access::kAdmin}) {
+    const absl::Status token = http::FindToken(access, settings.data_dir).status();
+    if (absl::IsInvalidArgument(token)) list.Expect("token", token, "correct or remove it");
+  }
+  if (std::error_code error; fs::is_directory(settings.data_dir, error)) {
+    list.Expect("data folder", store::FolderLock::Take(settings.data_dir).status(),
+                "to check a running sidecar, give its --config or --http");
+  }
   Deaf deaf;
+  std::vector<std::unique_ptr<link::Server>> held;  // So that two settings cannot share a port.
   const auto check = [&](const char* subject, const Address& address, const std::string& zmq,
                          const char* key) {
-    const absl::Status status = link::Server::Listen(address, zmq, deaf).status();
+    auto server = link::Server::Listen(address, zmq, deaf);
     const std::string where = zmq.empty() ? address.ToString() : zmq;
-    if (status.ok()) return Checklist::Pass(subject, where + " is free");
+    if (server.ok()) {
+      held.push_back(*std::move(server));
+      return Checklist::Pass(subject, where + " is free");
+    }
     list.Fail(subject, where + " is in use, or is not an address of this machine",
               Cat("stop what holds it (`ss -ltnp` shows), or change ", key));
   };
@@ -97,7 +110,8 @@ void CheckPortsAreFree(const config::Settings& settings, Checklist& list) {
   check("http port", settings.http_listen, "", "http.listen");
 }
 
-void CheckRunning(const config::Settings& settings, Checklist& list) {
+// Returns the brokers that it feeds.
+std::string CheckRunning(const config::Settings& settings, Checklist& list) {
   const auto text = AskSidecar(settings, http::Access::kRead, {.target = "/v1/status"});
   simdjson::dom::parser parser;
   const absl::StatusOr<Fields> status = text.ok() ? ParseAnswer(*text, parser) : text.status();
@@ -107,9 +121,9 @@ void CheckRunning(const config::Settings& settings, Checklist& list) {
                  status.status()),
           "give that sidecar's --data-dir, or change link.listen and http.listen for a second "
           "one")) {
-    return;
+    return "";
   }
-  Checklist::Pass("ports",
+  Checklist::Pass("http port",
                   Cat("held by the sidecar that is running at ", settings.http_listen.ToString()));
   if (const auto why = status->Object("journal").String("pausedFor")) {
     list.Fail("intake", Cat("paused: ", *why),
@@ -117,6 +131,10 @@ void CheckRunning(const config::Settings& settings, Checklist& list) {
   }
   if (const auto why = status->Object("kafka").String("trouble")) {
     list.Fail("delivery", Cat(*why), "put that right; events wait in the journal meanwhile");
+  }
+  if (const auto refused = status->Object("counters").Integer("eventsRefused"); refused > 0) {
+    list.Fail("delivery", Cat("events that Kafka has refused since the start: ", *refused),
+              "`shardwire rejected list` says why; put that right, and run `shardwire republish`");
   }
   const Fields probe = status->Object("probe");
   if (probe.Text("state") == "unconfirmed" || probe.Text("state") == "not-ours") {
@@ -134,10 +152,11 @@ void CheckRunning(const config::Settings& settings, Checklist& list) {
       list.Fail("shard", DescribeShard(shard),
                 "start the shard, and read the Shardwire lines on its console");
     } else {
-      (shard.Text("link") == "disconnected" ? Checklist::Note : Checklist::Pass)(
-          "shard", DescribeShard(shard));
+      const bool doubtful = shard.Text("link") == "disconnected" || shard.Integer("dropped") > 0;
+      (doubtful ? Checklist::Note : Checklist::Pass)("shard", DescribeShard(shard));
     }
   }
+  return std::string(status->Object("kafka").Text("brokers"));
 }
 
 void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
@@ -155,7 +174,7 @@ void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
   if (found->compacted == false) {
     return list.Fail("topic",
                      name + " is not compacted, so it will lose state that has not changed",
-                     "set its cleanup.policy to compact");
+                     "set its cleanup.policy to compact alone");
   }
   Checklist::Pass("topic", name);
 }
@@ -195,8 +214,15 @@ absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
   CheckFolder(*settings, list);
   const auto health =
       http::Send(settings->http_listen, {.target = "/healthz"}, std::chrono::seconds(2));
-  (health.ok() && health->status == 200 ? CheckRunning : CheckPortsAreFree)(*settings, list);
-  CheckKafka(*settings, *catalog, list);
+  const bool running = health.ok() && health->status == 200;
+  if (!running) CheckItCanStart(*settings, list);
+  const std::string fed = running ? CheckRunning(*settings, list) : "";
+  if (!fed.empty() && settings->kafka.brokers.empty()) {
+    Checklist::Note("broker",
+                    Cat("the sidecar feeds ", fed, "; give its --config to check the topics"));
+  } else {
+    CheckKafka(*settings, *catalog, list);
+  }
   return list.failed() ? Outcome::kFindings : Outcome::kFine;
 }
 

@@ -81,6 +81,10 @@ std::string DescribeStatus(const Fields& status) {
                                        Age(kafka, "backlogAgeSec")));
   }
   const Fields counters = status.Object("counters");
+  if (const std::int64_t refused = Number(counters, "eventsRefused"); refused > 0) {
+    line("refused", Cat(Counted(refused, "event"),
+                        " that Kafka would not take; see `shardwire rejected list`"));
+  }
   line("frames",
        Cat(Number(counters, "framesAccepted"), " accepted, ", Number(counters, "framesRejected"),
            " rejected, ", Number(counters, "framesMissed"), " missed since the start"));

@@ -7,12 +7,15 @@
 
 #include "absl/strings/strip.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/secret.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/event_feed.h"
 #include "cli/event_line.h"
 #include "cli/settings_flags.h"
+#include "event/own_kinds.h"
+#include "pipeline/catalog.h"
 
 namespace shardwire::cli {
 namespace {
@@ -21,7 +24,7 @@ struct Options {
   SettingsFlags settings;
   std::string input;
   std::vector<std::string> kinds;
-  std::string acct;
+  std::vector<std::string> accounts;
   bool from_start = false;
   bool json = false;
 };
@@ -39,7 +42,28 @@ bool Wanted(const Fields& event, const Options& options) {
   }
   const Fields data = event.Object("data");
   const std::string_view acct = data.Object("derived").String("acct").value_or(data.Text("acct"));
-  return options.acct.empty() || LowerCase(acct) == LowerCase(options.acct);
+  const auto is_owner = [acct](const auto& name) { return LowerCase(acct) == LowerCase(name); };
+  return options.accounts.empty() ||
+         std::any_of(options.accounts.begin(), options.accounts.end(), is_owner);
+}
+
+// A kind with no schema may still come, so a slip earns only a warning.
+absl::Status CheckFilters(const Options& options, const config::Settings& settings) {
+  if (std::count(options.accounts.begin(), options.accounts.end(), "") > 0)
+    return Invalid("--acct is empty");
+  if (options.kinds.empty()) return absl::OkStatus();
+  SW_ASSIGN(const auto catalog, pipeline::Catalog::Load(settings.overlay));
+  std::vector<std::string_view> known;
+  for (const auto& [name, spec] : catalog.overlay().kinds) known.push_back(name);
+  for (const OwnKind& own : kOwnKinds) {
+    if (!own.topic.empty()) known.push_back(own.name);
+  }
+  for (const std::string& kind : options.kinds) {
+    if (std::any_of(known.begin(), known.end(), [&](auto type) { return IsOfKind(type, kind); }))
+      continue;
+    log::Warning("--kind ", kind, " matches no known kind; the nearest is ", Nearest(kind, known));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WriteLine(std::string line) {
@@ -71,6 +95,7 @@ absl::StatusOr<Outcome> Tail(const Options& options) {
   };
 
   SW_ASSIGN(const config::Settings settings, options.settings.Load());
+  SW_TRY(CheckFilters(options, settings));
   const absl::Status status =
       options.input.empty()
           ? FollowSidecar(settings.http_listen, settings.data_dir, options.from_start, show)
@@ -93,7 +118,7 @@ Command TailCommand() {
                &options->input},
               {"--kind", "KIND", "Only this kind or family, such as house; may be repeated",
                &options->kinds},
-              {"--acct", "NAME", "Only this account's events", &options->acct},
+              {"--acct", "NAME", "Only this account's events; may be repeated", &options->accounts},
               {"--json", "", "Print each event as it is", &options->json},
           },
       .run = [options] { return Tail(*options); }};

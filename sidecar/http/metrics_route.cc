@@ -48,8 +48,9 @@ void AddShard(const ShardStatus& shard, Families& out) {
             shard.link != ShardStatus::Link::kDisconnected, labels);
   out.Gauge("shard_down", "Whether a shard-down alert stands.", shard.down, labels);
   if (shard.silent_for) {
-    out.Gauge("shard_silent_seconds", "Time since the shard was heard.", Seconds(*shard.silent_for),
-              labels);
+    out.Gauge("shard_silent_seconds",
+              "Time that the sidecar has listened without hearing the shard.",
+              Seconds(*shard.silent_for), labels);
   }
   out.Gauge("shard_dropped_frames", "Frames that the emitter has dropped in this boot.",
             shard.dropped, labels);

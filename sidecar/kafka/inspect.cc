@@ -33,7 +33,7 @@ std::optional<bool> IsCompacted(rd_kafka_t* client, const std::string& topic) {
     const char* value = rd_kafka_ConfigEntry_value(entry);
     if (value != nullptr &&
         std::string_view(rd_kafka_ConfigEntry_name(entry)) == "cleanup.policy") {
-      return std::string_view(value).find("compact") != std::string_view::npos;
+      return std::string_view(value) == "compact";  // With "delete" too, old state is dropped.
     }
   }
   return std::nullopt;

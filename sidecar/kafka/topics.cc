@@ -46,10 +46,12 @@ absl::StatusOr<Event> Request(rd_kafka_t* client, const Options& options) {
 }
 
 absl::Status Refused(rd_kafka_resp_err_t error, const std::string& message) {
+  if (error == RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR) {
+    return absl::FailedPreconditionError(message + "; start more brokers, or lower kafka.replicas");
+  }
   const bool may_pass =
       error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TRANSPORT ||
-      error == RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT || error == RD_KAFKA_RESP_ERR_NOT_CONTROLLER ||
-      error == RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR;
+      error == RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT || error == RD_KAFKA_RESP_ERR_NOT_CONTROLLER;
   return may_pass ? Failure(message) : absl::PermissionDeniedError(message);
 }
 

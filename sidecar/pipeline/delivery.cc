@@ -134,6 +134,8 @@ absl::Status Delivery::CreateTopics() {
         "every house and vendor again");
     return MakeProducer();  // The old one remembers the old topics.
   }
+  // Too few brokers. Carrying on would let the broker make the topics, uncompacted.
+  if (absl::IsFailedPrecondition(created.status())) return created.status();
   if (!absl::IsPermissionDenied(created.status()) && ++failed_creations_ < kCreationTries) {
     return created.status();
   }

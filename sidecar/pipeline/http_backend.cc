@@ -100,8 +100,8 @@ absl::StatusOr<bool> HttpBackend::IsConfirmed(const http::OptionTicket& ticket) 
   }));
   if (fate != Fate::kUnconfirmed) return fate == Fate::kConfirmed;
   return Failure("shard ", ticket.shard,
-                 " did not confirm the change within 5 s; it may yet apply it, so check `shardwire "
-                 "options list`");
+                 " did not confirm the change within 5 s; it may yet apply it, or have declined "
+                 "it, so check `shardwire options list` and the emitter's console");
 }
 
 absl::StatusOr<ProbeStatus> HttpBackend::RunProbe() {

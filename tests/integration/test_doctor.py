@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from harness import shardwire
-from harness.frames import house
+from harness import shardwire, wait_for
+from harness.frames import house, padded
 
 
 @pytest.fixture
@@ -51,6 +51,30 @@ def test_a_port_is_taken(doctor, port):
     assert f"{address} is in use" in failure
 
 
+def test_what_would_stop_a_start(doctor, sidecar):
+    (failure,) = doctor(data_dir=sidecar.data_dir).failures
+    assert "in use by another shardwire" in failure
+
+    port = sidecar.address("http")
+    assert sidecar.stop() == 0
+    (failure,) = doctor(listen=port, http=port).failures
+    assert f"{port} is in use" in failure
+
+    (sidecar.data_dir / "read.token").write_text("")
+    (failure,) = doctor(data_dir=sidecar.data_dir).failures
+    assert "holds no token" in failure
+
+
+def test_an_event_that_kafka_refused_is_no_success(doctor, start_with_kafka, broker):
+    sidecar = start_with_kafka(settings={"kafka.properties.message.max.bytes": 20000})
+    sidecar.deliver(padded(50_000))
+    wait_for(lambda: "1 event that Kafka" in sidecar.command("status").stdout, "the refusal")
+    result = doctor(data_dir=sidecar.data_dir, http=sidecar.address("http"))
+    (failure,) = result.failures
+    assert "Kafka has refused" in failure
+    assert f"the sidecar feeds {broker.address}" in result.stdout
+
+
 def test_the_folder_is_a_file(doctor, write):
     path = write("file", "")
     (failure,) = doctor(data_dir=path / "data").failures
@@ -84,7 +108,7 @@ def test_topics_are_missing_or_not_compacted(doctor, broker, prefix):
     assert fresh.failures == []
     assert f"{prefix}.houses is missing; the sidecar creates it" in fresh.stdout
 
-    broker.create_topic(f"{prefix}.houses", 1, {"cleanup.policy": "delete"})
+    broker.create_topic(f"{prefix}.houses", 1, {"cleanup.policy": "compact,delete"})
     broker.create_topic(f"{prefix}.vendors", 1, {"cleanup.policy": "compact"})
     failures = "\n".join(doctor(*kafka, "--set", "kafka.create_topics=false").failures)
     assert f"{prefix}.houses is not compacted" in failures

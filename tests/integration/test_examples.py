@@ -202,13 +202,13 @@ def test_my_property_follows_removals_transfers_and_redelivery(
     )
     other = sidecar.tcp()
     other.hello(shard="sosaria")
-    other.deliver(vendor(3, seq=1, ownerAcct="Aldric", shopName="elsewhere"))
+    other.deliver(vendor(3, seq=1, ownerAcct="İΟΔΟΣ", shopName="elsewhere"))
     broker.await_records(f"{prefix}.houses", 2)
     broker.await_records(f"{prefix}.vendors", 2)
     catch_up()
     shop = ("0x00000003", name, "2023-11-14T23:13:20.000Z")
     assert owned("ALDRIC") == [("0x00000001", "old", None), ("0x00000002", None, None), shop]
-    assert owned("Aldric", "sosaria") == [("0x00000003", "elsewhere", None)]
+    assert owned("İΟΔΟΣ", "sosaria") == [("0x00000003", "elsewhere", None)]
 
     sidecar.deliver(
         {"kind": "house.removed", "t": T, "serial": "0x1"},

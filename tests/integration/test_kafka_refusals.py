@@ -1,6 +1,7 @@
 """A broker that answers no: to a topic, to one record, or to the producer itself."""
 
 import shutil
+import time
 from contextlib import closing
 
 import pytest
@@ -28,6 +29,15 @@ def test_events_wait_for_a_missing_topic(start_with_kafka, broker, prefix, mode)
     await_delivery(broker, mode, journal(sidecar), f"{prefix}.server", f"{prefix}.other")
     await_ready(sidecar)
     assert 1 <= sidecar.log.count(f"{prefix}.other does not exist") <= 2
+
+
+def test_events_wait_for_enough_brokers(start_with_kafka):
+    sidecar = start_with_kafka(settings={"kafka.replicas": 3})
+    sidecar.deliver(beat(1))
+    await_trouble(sidecar, "cannot create", "kafka.replicas")
+    time.sleep(4)  # Past the tries that a passing fault gets.
+    await_trouble(sidecar, "cannot create", "kafka.replicas")
+    assert "carrying on" not in sidecar.log
 
 
 @pytest.mark.parametrize("mode", MODES)

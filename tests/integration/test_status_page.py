@@ -72,6 +72,23 @@ def test_shows_every_section_and_players_text_as_text(page, sidecar, origin):
     assert [url for url in requests if not url.startswith(origin) or sidecar.token() in url] == []
 
 
+def test_hides_no_loss_and_no_pressing_alert(page, sidecar, origin):
+    page.goto(origin)
+    log_in(page, sidecar.token())
+    expect(page.locator("#alert-count")).to_have_text("0")
+    now = int(time.time() * 1000)
+    vendors = [vendor_due(now + 70 * HOUR, serial, t=now) for serial in range(1, 60)]
+    vendors.append(vendor_due(now + HOUR, 60, t=now, shopName="Soonest"))
+    link = sidecar.tcp()
+    link.hello(t=now)
+    frames = sweep("vendors", *vendors, t=now)
+    link.deliver(*(frame | {"seq": seq} for seq, frame in enumerate(frames, 8)))
+    expect(page.get_by_role("status")).to_have_text("Ready, but 7 frames never came")
+    expect(page.locator("#alerts li").first).to_contain_text("Soonest")
+    expect(page.locator("#alerts li").last).to_have_text("and 10 more")
+    expect(page.locator("#events")).to_contain_text("sweep.end")
+
+
 def test_says_when_the_sidecar_is_gone(page, sidecar, origin):
     page.goto(origin)
     log_in(page, sidecar.token())

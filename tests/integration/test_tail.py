@@ -49,6 +49,12 @@ def test_filters(events, flags, kinds):
     result = shardwire("tail", "--input", events, *flags)
     assert result.returncode == 0
     assert [line.split()[2] for line in result.stdout.splitlines()] == kinds
+    assert ("matches no known kind" in result.stderr) == (kinds == [])
+
+
+def test_an_empty_account_is_not_everyone(events):
+    result = shardwire("tail", "--input", events, "--acct", "")
+    assert (result.returncode, result.stdout) == (2, "")
 
 
 def test_colours_a_terminal_only(events):

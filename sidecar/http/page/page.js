@@ -7,6 +7,7 @@ const POLL_MS = 1000;
 const POLLS_PER_STATE = 3;
 const PLOTTED = 120;
 const LISTED = 50;
+const FETCHED = 1000;
 const NOTABLE_SILENCE_SEC = 15;
 /** @type {Record<string, string>} */
 const TONES = { Greatly: "warn", "72h": "warn", IDOC: "bad", Collapsed: "bad", "24h": "bad", overdue: "bad", armed: "good", unconfirmed: "bad", "not-ours": "warn" };
@@ -74,9 +75,10 @@ const tile = (title, headline, tone, detail) =>
 /** @param {Json} shard */
 function shardTile(shard) {
   const gone = shard.link === "disconnected";
-  const tone = shard.down ? "bad" : gone ? "warn" : "good";
+  const tone = shard.down ? "bad" : gone || shard.dropped ? "warn" : "good";
+  const dropped = shard.dropped ? `; ${counted(shard.dropped, "frame")} dropped` : "";
   const silence = shard.silentSec >= NOTABLE_SILENCE_SEC ? `; silent for ${age(shard.silentSec)}` : "";
-  const detail = `${counted(shard.houses, "house")}, ${counted(shard.vendors, "vendor")}${silence}`;
+  const detail = `${counted(shard.houses, "house")}, ${counted(shard.vendors, "vendor")}${silence}${dropped}`;
   return tile(`Shard ${shard.name}`, shard.down ? "Down" : gone ? "Disconnected" : "Connected", tone, detail);
 }
 
@@ -97,11 +99,13 @@ function showVerdict(text, tone) {
 
 /** @param {Json} status */
 function judge(status) {
-  const { shards, probe } = status;
+  const { shards, probe, counters } = status;
   if (!status.ready) showVerdict(status.reasons.join("; "), "bad");
   else if (shards.some((/** @type {Json} */ shard) => shard.down)) showVerdict("A shard is down", "bad");
+  else if (counters.eventsRefused) showVerdict(`Kafka has refused ${counted(counters.eventsRefused, "event")}`, "bad");
   else if (shards.every((/** @type {Json} */ shard) => shard.link === "disconnected")) showVerdict("No shard is connected", "warn");
   else if (probe.state === "unconfirmed") showVerdict("The login probe is unconfirmed", "warn");
+  else if (counters.framesMissed) showVerdict(`Ready, but ${counted(counters.framesMissed, "frame")} never came`, "warn");
   else showVerdict("Ready", "good");
 }
 
@@ -183,12 +187,21 @@ function alertRow({ source, data }) {
 const rejectionRow = ({ time, source, data }) =>
   row(minute(time), data.code, "bad", [source.split("/").at(-1), data.frameKind, data.pointer, data.message]);
 
+/**
+ * Those with no date, such as a shard that is down, are due now.
+ * @param {Json} a
+ * @param {Json} b
+ */
+const mostPressingFirst = (a, b) => (a.data.dueAt ?? "").localeCompare(b.data.dueAt ?? "");
+
 async function showState() {
-  const [summary, alerts, rejections] = await Promise.all([get("summary"), get(`alerts?limit=${LISTED}`), get("rejections")]);
+  const [summary, alerts, rejections] = await Promise.all([get("summary"), get(`alerts?limit=${FETCHED}`), get("rejections")]);
   showBars("houses", summary.housesByStage);
   showBars("vendors", summary.vendorsByTimeLeft);
-  byId("alert-count").textContent = String(Object.values(summary.alertsByRule).reduce((sum, count) => sum + count, 0));
-  byId("alerts").replaceChildren(...alerts.items.map(alertRow));
+  const open = Object.values(summary.alertsByRule).reduce((sum, count) => sum + count, 0);
+  byId("alert-count").textContent = String(open);
+  byId("alerts").replaceChildren(...alerts.items.sort(mostPressingFirst).slice(0, LISTED).map(alertRow));
+  if (open > LISTED) byId("alerts").append(row("", `and ${open - LISTED} more`, "", []));
   byId("rejections").replaceChildren(...rejections.items.map(rejectionRow));
 }
 
@@ -198,9 +211,10 @@ async function showState() {
  * @returns {Promise<string>}
  */
 async function showEvents(after) {
-  const page = await get(`events?limit=${LISTED}&after=${after}`);
+  const page = await get(`events?limit=${FETCHED}&after=${after}`);
   const list = byId("events");
-  for (const event of page.events) list.prepend(eventRow(event));
+  for (const event of page.events.slice(-LISTED)) list.prepend(eventRow(event));
+  if (page.more) list.prepend(row("", "Skipped ahead", "warn", ["more events came than can be shown"]));
   while (list.children.length > LISTED) list.lastElementChild?.remove();
   return page.more ? "now" : page.next;
 }

@@ -2,13 +2,17 @@
 
 import json
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from itertools import cycle, islice
 
 START_MS = 1_700_000_000_000
 DAY_MS = 86_400_000
 INVALID_SHARE = 0.01
-LOGIN_SHARE = 0.05
+LOGIN_SHARE = 0.025
+RARE_SHARE = 0.02
+REMOVAL_SHARE = 0.001
 
 NAMES = ("Aldric", "Brenna", "Corwin", "Dagmar", "Éowa", "Fenwick", "Gwenno", "Hallvard")
 REGIONS = ("Britain", "Trinsic", "Moonglow", "Skara Brae", "Vesper", "Yew")
@@ -85,29 +89,43 @@ def house(entity: int) -> Frame:
     }
 
 
-def login(entity: int) -> Frame:
-    return {
-        "kind": "account.login.result",
-        "acct": account(entity),
-        "accepted": True,
-        "ip": f"192.0.2.{entity % 250 + 1}",
-        "via": "login",
-    }
+def login(entity: int, dice: random.Random) -> Iterator[Frame]:
+    """Now and then from a new address, or after five wrong passwords."""
+    network = "198.51.100" if dice.random() < RARE_SHARE else "192.0.2"
+    who: Frame = {"acct": account(entity), "ip": f"{network}.{entity // 4 % 250 + 1}"}
+    failures = 5 if dice.random() < RARE_SHARE else 0
+    wrong: Frame = {"accepted": False, "reason": "BadPass"}
+    right: Frame = {"accepted": True}
+    for result in [wrong] * failures + [right]:
+        yield {"kind": "account.login.attempt", **who, "via": "login"}
+        yield {"kind": "account.login.result", **who, **result, "via": "login"}
+
+
+def sweeps(entities: int, dice: random.Random) -> Iterator[Frame]:
+    """Of vendors and houses in turn, with logins between. A few decay, are refreshed or go."""
+    for of, first in cycle((("vendors", 0), ("houses", 1))):
+        yield {"kind": "sweep.begin", "of": of}
+        listed = range(first, entities, 2)
+        for entity in listed:
+            frame = house(entity) if of == "houses" else vendor(entity, dice)
+            if of == "houses" and dice.random() < RARE_SHARE:
+                frame["stage"] = dice.choice(STAGES)
+            yield frame
+            if dice.random() < REMOVAL_SHARE:
+                yield {"kind": f"{of[:-1]}.removed", "serial": frame["serial"]}
+            if dice.random() < LOGIN_SHARE:
+                yield from login(entity, dice)
+        yield {"kind": "sweep.end", "of": of, "count": len(listed)}
 
 
 def generate(frames: int, entities: int, seed: int) -> Corpus:
-    """Visits the entities in turn, as sweeps do. An invalid frame has a `t` that is text."""
+    """An invalid frame has a `t` that is text. No sweep's marker is one."""
     dice = random.Random(seed)
     lines = []
     invalid = 0
-    for index in range(frames):
-        entity = index % entities
-        if dice.random() < LOGIN_SHARE:
-            frame = login(entity)
-        else:
-            frame = house(entity) if entity % 2 else vendor(entity, dice)
+    for index, frame in enumerate(islice(sweeps(entities, dice), frames)):
         frame |= {"seq": index + 1, "t": START_MS + index}
-        if dice.random() < INVALID_SHARE:
+        if dice.random() < INVALID_SHARE and "of" not in frame:
             frame["t"] = "at dawn"
             invalid += 1
         lines.append(json.dumps(frame, ensure_ascii=False, separators=(",", ":")) + "\n")

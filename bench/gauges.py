@@ -3,10 +3,12 @@
 import os
 import re
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 PATIENCE_SECONDS = 300
+
+Figures = Iterator[tuple[str, float]]
 
 
 def cpu_seconds(pid: int) -> float:

@@ -11,8 +11,9 @@ from contextlib import ExitStack
 from typing import IO
 
 import corpus
+from gauges import Figures
 from harness.frames import lines
-from throughput import FLOOR, Figures, Rig
+from rig import FLOOR, Rig
 
 RATE = 1000
 WARM_UP = 2 * RATE

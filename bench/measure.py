@@ -14,11 +14,15 @@ from pathlib import Path
 from corpus import generate
 from gauges import print_table
 from harness import ROOT, Broker
+from idle import idle_run
 from latency import latency_runs
-from throughput import Rig, idle_run, peer_run, sidecar_run, step_runs
+from rig import Rig
+from throughput import peer_run, sidecar_run, step_runs
 from verdicts import plot, verdicts
 
 SHARDS = 50
+EXACTLY_ONCE = {"kafka.delivery": "exactly-once"}
+RETENTION = {"journal.max_size": "1GiB"}  # So that the long run also drops old events.
 PARTS = ("shardwire", "peers", "steps", "latency", "idle", "scale")
 
 
@@ -33,7 +37,10 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
     samples: dict[str, list[float]] = defaultdict(list)
     for turn in range(arguments.runs):
         runs = {
-            "shardwire": [sidecar_run(rig, "shardwire", base)],
+            "shardwire": [
+                sidecar_run(rig, "shardwire", base),
+                sidecar_run(rig, "exactly once", base, settings=EXACTLY_ONCE),
+            ],
             "peers": [peer_run(rig, name, base) for name in ("rsyslog", "Node")],
             "steps": [step_runs(rig, base)],
             "latency": [latency_runs(rig)],
@@ -43,7 +50,7 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
         if turn < arguments.scale_runs and "scale" in arguments.only:
             share = generate(frames // SHARDS, entities // SHARDS, seed)
             runs["scale"] = [
-                sidecar_run(rig, "ten times the frames", base, boots=10),
+                sidecar_run(rig, "ten times the frames", base, boots=10, settings=RETENTION),
                 sidecar_run(rig, "ten times the entities", generate(frames, 10 * entities, seed)),
                 sidecar_run(rig, f"{SHARDS} shards", share, shards=SHARDS),
             ]

@@ -10,7 +10,7 @@ import sqlite3
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import cycle, islice
@@ -18,14 +18,12 @@ from pathlib import Path
 
 import corpus
 from corpus import DAY_MS, START_MS, Frame
-from gauges import PATIENCE_SECONDS, cpu_seconds, megabytes, print_table
+from gauges import PATIENCE_SECONDS, Figures, cpu_seconds, megabytes, print_table
 from harness import ROOT, Sidecar
 from harness.frames import encode
 
 SETTINGS = {"alerts.login_new_address.enabled": "true", "alerts.shard_down.enabled": "false"}
 BATCH = 5000
-
-Figures = Iterator[tuple[str, float]]
 
 
 class Shard:

@@ -4,32 +4,22 @@ CPU runs from before the first frame is sent until the broker holds the last. A 
 every frame is then read back from Kafka, once.
 """
 
-import re
 import socket
 import subprocess
 import time
-import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from kafka import KafkaConsumer, TopicPartition
-from kafka.admin import KafkaAdminClient
-
 from corpus import Corpus
-from gauges import PATIENCE_SECONDS, cpu_seconds, fine_cpu_seconds, megabytes
-from harness import BINARY, ROOT, Broker, Sidecar, TcpLink, wait_for
-from harness.frames import encode
+from gauges import PATIENCE_SECONDS, Figures, cpu_seconds, megabytes
+from harness import ROOT, TcpLink, wait_for
+from rig import FLOOR, Rig
 
-FLOOR = BINARY.parent / "bench_floor"
 NODE_SERVICE = ROOT / "bench/peers/node-service.mjs"
 RSYSLOG = ROOT / "build/rsyslog"
-FRAME_TOPICS = ("houses", "vendors", "logins", "rejected")
-PARTITIONS = 3
-
-Figures = Iterator[tuple[str, float]]
+TOPICS = ("houses", "vendors", "logins", "server", "alerts", "rejected")
 
 
 def free_port() -> int:
@@ -43,55 +33,6 @@ def dial(port: int) -> socket.socket | None:
     return None
 
 
-@dataclass(frozen=True)
-class Rig:
-    folder: Path
-    broker: Broker
-
-    def new_topic(self) -> str:
-        topic = uuid.uuid4().hex[:8]
-        self.broker.create_topic(topic, PARTITIONS, {})
-        return topic
-
-    def start_sidecar(self, stack: ExitStack) -> tuple[Sidecar, str]:
-        """With every rule on. Returns it and its topic prefix."""
-        prefix = uuid.uuid4().hex[:8]
-        settings = {
-            "kafka.brokers": self.broker.address,
-            "kafka.topic_prefix": prefix,
-            "alerts.login_new_address.enabled": "true",
-        }
-        sidecar = Sidecar(self.folder / prefix, settings=settings, zmq=False)
-        stack.callback(subprocess.check_call, ["rm", "-r", self.folder / prefix])
-        stack.callback(sidecar.stop)
-        wait_for(lambda: sidecar.request("/readyz").status == 200, "Kafka", PATIENCE_SECONDS)
-        return sidecar, prefix
-
-    def await_count(self, topics: Sequence[str], count: int) -> None:
-        """Watches the offsets alone, so as to take little CPU from what is measured."""
-        partitions = [TopicPartition(topic, n) for topic in topics for n in range(PARTITIONS)]
-        with closing(KafkaConsumer(bootstrap_servers=self.broker.address)) as consumer:
-            wait_for(
-                lambda: sum(consumer.end_offsets(partitions).values()) >= count,
-                "the broker to hold every frame",
-                PATIENCE_SECONDS,
-            )
-
-    def verify(self, topics: Sequence[str], frames: int, times: int = 1) -> None:
-        """Each `seq` up to `frames` must be there `times` times. The topics are then deleted."""
-        seen = [0] * frames
-        for topic in topics:
-            command = ["kcat", "-C", "-q", "-e", "-b", self.broker.address, "-t", topic]
-            with subprocess.Popen(command, stdout=subprocess.PIPE) as kcat:
-                while kcat.stdout and (lines := kcat.stdout.readlines(1 << 24)):
-                    for seq in re.findall(rb'"seq":(\d+)', b"".join(lines)):
-                        seen[int(seq) - 1] += 1
-        if seen != [times] * frames:
-            raise SystemExit(f"{topics} hold {sum(seen)} frames, not each of {frames} x {times}")
-        with closing(KafkaAdminClient(bootstrap_servers=self.broker.address)) as admin:
-            admin.delete_topics(list(topics))
-
-
 def deliver(link: TcpLink, shard: str, corpus: Corpus, boots: int) -> None:
     link.socket.settimeout(PATIENCE_SECONDS)
     for boot in range(boots):
@@ -102,10 +43,17 @@ def deliver(link: TcpLink, shard: str, corpus: Corpus, boots: int) -> None:
             sending.result()
 
 
-def sidecar_run(rig: Rig, name: str, corpus: Corpus, shards: int = 1, boots: int = 1) -> Figures:
+def sidecar_run(
+    rig: Rig,
+    name: str,
+    corpus: Corpus,
+    shards: int = 1,
+    boots: int = 1,
+    settings: Mapping[str, str] | None = None,
+) -> Figures:
     """Each of `shards` sends the corpus, `boots` times over."""
     with ExitStack() as stack:
-        sidecar, prefix = rig.start_sidecar(stack)
+        sidecar, prefix = rig.start_sidecar(stack, settings)
         pid = sidecar.process.pid
         frames = corpus.frames * shards * boots
         before, started = cpu_seconds(pid), time.monotonic()
@@ -123,23 +71,10 @@ def sidecar_run(rig: Rig, name: str, corpus: Corpus, shards: int = 1, boots: int
         rejected = sidecar.get("/v1/status").json()["counters"]["framesRejected"]
         if rejected != corpus.invalid * shards * boots:
             raise SystemExit(f"{rejected} frames were rejected, of {corpus.invalid} invalid")
-    rig.verify([f"{prefix}.{topic}" for topic in FRAME_TOPICS], corpus.frames, shards * boots)
-
-
-def idle_run(rig: Rig, seconds: int = 10) -> Figures:
-    """A shard is connected, and sends a heartbeat every 5 s."""
-    with ExitStack() as stack:
-        sidecar, _ = rig.start_sidecar(stack)
-        link = sidecar.tcp()
-        link.hello()
-        time.sleep(2)
-        pid = sidecar.process.pid
-        before = fine_cpu_seconds(pid)
-        for seq in range(1, seconds // 5 + 1):
-            link.send(encode({"kind": "server.heartbeat", "seq": seq}))
-            time.sleep(5)
-        yield "idle: % of a core", (fine_cpu_seconds(pid) - before) / seconds * 100
-        yield "idle: memory, MB", megabytes(pid, "VmRSS")
+    raised = list(rig.find(f"{prefix}.alerts", rb'"kind":"alert.raised".*?"rule":"([a-z-]+)"'))
+    yield f"{name}: alerts raised", len(raised)
+    yield f"{name}: rules that raised one", len(set(raised))
+    rig.verify([f"{prefix}.{topic}" for topic in TOPICS], corpus.frames, shards * boots)
 
 
 def rsyslog_command(rig: Rig, port: int, topic: str) -> list[str | Path]:
@@ -177,6 +112,9 @@ def peer_run(rig: Rig, name: str, corpus: Corpus) -> Figures:
             corpus.frames / (time.monotonic() - started) / 1000,
         )
         yield f"{name}: peak memory, MB", megabytes(peer.pid, "VmHWM")
+    rejected = len(list(rig.find(topic, rb'{"rejected":')))
+    if name == "Node" and rejected != corpus.invalid:
+        raise SystemExit(f"Node rejected {rejected} frames, of {corpus.invalid} invalid")
     rig.verify([topic], corpus.frames)
 
 

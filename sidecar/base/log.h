@@ -16,10 +16,6 @@ void SetLevel(Level level);
 void Write(Level level, std::string_view message);
 
 template <typename... Pieces>
-void Debug(const Pieces&... pieces) {
-  Write(Level::kDebug, Cat(pieces...));
-}
-template <typename... Pieces>
 void Info(const Pieces&... pieces) {
   Write(Level::kInfo, Cat(pieces...));
 }

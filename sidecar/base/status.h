@@ -21,6 +21,11 @@ absl::Status Failure(const Pieces&... pieces) {
   return absl::UnavailableError(Cat(pieces...));
 }
 
+// Damage, or another process in our place: trying again cannot help.
+inline bool IsFatal(const absl::Status& status) {
+  return absl::IsDataLoss(status) || absl::IsAborted(status);
+}
+
 // The same failure, as "<context>: <message>".
 inline absl::Status Within(std::string_view context, const absl::Status& status) {
   return status.ok() ? status : absl::Status(status.code(), Cat(context, ": ", status.message()));

@@ -26,6 +26,12 @@ std::vector<Command> Commands() {
           CompatCommand()};
 }
 
+std::map<std::string, std::string> GroupSummaries() {
+  return {{"options", "List, set or save the emitter's options."},
+          {"rejected", "List the journal's rejections."},
+          {"store", "Verify a data folder, or export its events."}};
+}
+
 void Declare(CLI::App& app, const Flag& flag) {
   CLI::Option* option = std::visit(
       [&](auto* target) {
@@ -50,11 +56,11 @@ CLI::App* Declare(CLI::App& root, const Command& command,
   const std::size_t space = command.name.find(' ');
   const std::string word = command.name.substr(space + 1);
   if (space != std::string::npos) {
-    CLI::App*& group = groups[command.name.substr(0, space)];
+    const std::string name = command.name.substr(0, space);
+    CLI::App*& group = groups[name];
     if (group == nullptr)
-      group = root.add_subcommand(command.name.substr(0, space))->require_subcommand(1);
-    const std::string& listed = group->get_description();
-    parent = group->description(listed.empty() ? word : Cat(listed, " | ", word));
+      group = root.add_subcommand(name, GroupSummaries().at(name))->require_subcommand(1);
+    parent = group;
   }
   CLI::App* app = parent->add_subcommand(word, command.summary);
   for (const Flag& flag : command.flags) Declare(*app, flag);

@@ -102,7 +102,7 @@ Command SimulateCommand() {
   const auto options = std::make_shared<Options>();
   return {
       .name = "simulate",
-      .summary = "Play a seeded shard of houses, vendors and logins",
+      .summary = "Play a seeded shard of houses, vendors and logins.",
       .flags =
           {
               {"--connect", "HOST:PORT", "The sidecar's link address", &options->connect},

@@ -88,10 +88,10 @@ std::string DescribeStatus(const Fields& status) {
   line("frames",
        Cat(Number(counters, "framesAccepted"), " accepted, ", Number(counters, "framesRejected"),
            " rejected, ", Number(counters, "framesMissed"), " missed since the start"));
-  line("disk",
-       Cat("the journal holds ", Number(journal, "events"), " events in ",
-           FormatSize(Number(journal, "bytes")), " of ", FormatSize(Number(journal, "maxBytes")),
-           "; ", FormatSize(Number(status.Object("disk"), "freeBytes")), " free"));
+  line("disk", Cat("the journal holds ", Number(journal, "events"), " events in ",
+                   FormatSize(Number(journal, "bytes")), " of ",
+                   FormatSize(Number(journal, "maxBytes")), " before compression; ",
+                   FormatSize(Number(status.Object("disk"), "freeBytes")), " free"));
   return text;
 }
 

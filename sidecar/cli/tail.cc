@@ -110,7 +110,7 @@ Command TailCommand() {
   const auto options = std::make_shared<Options>();
   Command command{
       .name = "tail",
-      .summary = "Show a running sidecar's events as they come",
+      .summary = "Show a running sidecar's events as they come.",
       .flags =
           {
               {"--from-start", "", "Begin with the oldest event kept", &options->from_start},

@@ -69,7 +69,8 @@ Answer Metrics(const Call& call) {
   out.Gauge("ready", "Whether /readyz is 200.", call.backend.ReasonsNotReady().empty());
   out.Gauge("intake_paused", "Whether the store is full or failing.", !status.paused_for.empty());
   out.Gauge("journal_events", "Events in the journal.", status.journal_events);
-  out.Gauge("journal_bytes", "Size of the events in the journal.", status.journal_bytes);
+  out.Gauge("journal_bytes", "Size of the journal's events, before compression.",
+            status.journal_bytes);
   out.Gauge("journal_max_bytes", "The journal.max_size setting.", status.journal_max_bytes);
   out.Gauge("disk_free_bytes", "Room on the data folder's disk.", status.disk_free_bytes);
   for (const std::string_view state : ProbeStatus::kNames) {

@@ -61,7 +61,7 @@ void Delivery::Run() {
     }
     if (now >= retry_at) {
       const absl::Status status = Step();
-      if (absl::IsDataLoss(status) || absl::IsAborted(status)) {
+      if (IsFatal(status)) {
         fatal_.Exchange(status).IgnoreError();
         break;
       }

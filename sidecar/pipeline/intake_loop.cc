@@ -12,10 +12,6 @@ constexpr Millis kIdleTurn(250);
 constexpr Millis kPausedTurn(100);
 constexpr std::chrono::seconds kStall(5);
 
-bool IsFatal(const absl::Status& status) {
-  return absl::IsDataLoss(status) || absl::IsAborted(status);
-}
-
 template <typename T>
 void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));

@@ -1,6 +1,6 @@
 // The journal's one writer.
 //
-// - A commit is whole or absent, and synced before Commit returns.
+// - A commit is whole or absent, and synced before Write returns.
 // - Positions have no holes: the batches run from just past `trimmed` to the last event.
 // - After a failure the connection is dropped, and the same commit may be given again.
 #pragma once

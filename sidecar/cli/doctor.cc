@@ -134,7 +134,7 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
   }
   if (const auto refused = status->Object("counters").Integer("eventsRefused"); refused > 0) {
     list.Fail("delivery", Cat("events that Kafka has refused since the start: ", *refused),
-              "`shardwire rejected list` says why; put that right, and run `shardwire republish`");
+              "mend what `shardwire rejected list` names, and run `shardwire republish`");
   }
   const Fields probe = status->Object("probe");
   if (probe.Text("state") == "unconfirmed" || probe.Text("state") == "not-ours") {

@@ -44,7 +44,7 @@ std::optional<Refusal> Sessions::CheckHello(const Session& session, const Fields
                                             const Problem* error) const {
   const std::set<int>& ours = options_.protocols;
   if (const auto theirs = hello.Integer("protocol");
-      theirs && std::count(ours.begin(), ours.end(), *theirs) == 0) {
+      theirs && std::none_of(ours.begin(), ours.end(), [&](int one) { return one == *theirs; })) {
     return Refusal{"protocol-mismatch",
                    Cat("the emitter speaks protocol ", *theirs, " and this sidecar protocol ",
                        absl::StrJoin(ours, " or "), "; update the ",

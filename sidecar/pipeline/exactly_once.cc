@@ -32,7 +32,7 @@ absl::StatusOr<Position> ExactlyOnce::Join(kafka::Transactions& transactions, Po
 
   SW_ASSIGN(const auto bookmark, transactions.ReadBookmark());
   if (!bookmark || bookmark->cursor.position <= delivered) return delivered;
-  const absl::StatusOr<Position> position = reader_.Resolve(bookmark->cursor.ToString());
+  absl::StatusOr<Position> position = reader_.Resolve(bookmark->cursor.ToString());
   if (!absl::IsOutOfRange(position.status())) return position;
   log::Warning(
       "Kafka's cursor is not from this journal, as after a restore; events that the backup ",

@@ -83,7 +83,7 @@ def test_the_folder_is_a_file(doctor, write):
 
 def test_the_journal_is_damaged(doctor, sidecar):
     assert sidecar.stop() == 0
-    for path in sidecar.data_dir.iterdir():
+    for path in sidecar.data_dir.glob("journal.db*"):
         path.write_bytes(b"not a journal" * 100)
     (failure,) = doctor(data_dir=sidecar.data_dir).failures
     assert failure.startswith("data folder")

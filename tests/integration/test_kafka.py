@@ -189,7 +189,7 @@ def test_a_property_reaches_librdkafka(start_with_kafka, broker, prefix):
     # The frame fits the topic's limit only when it is compressed.
     broker.create_topic(f"{prefix}.other", 1, {"max.message.bytes": "10000"})
     sidecar = start_with_kafka(settings={"kafka.properties.compression.type": "gzip"})
-    sidecar.deliver(padded(100_000))
+    sidecar.deliver({"kind": "test.padding", "pad": "x" * 100_000})
     (record,) = broker.await_records(f"{prefix}.other", 1)
     assert record.event["type"] == "test.padding"
 

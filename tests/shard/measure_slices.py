@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from rig.shard import Shard
@@ -30,6 +31,11 @@ def found(shard, start, kind, count):
     return lines if len(lines) >= count else None
 
 
+def stolen_seconds():
+    """What a virtual machine's host has taken from its cores. It lengthens the slices it hits."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def report(shard, phase):
     p50, p99, longest = (float(shard.call("SlicePercentile", p)) for p in (50, 99, 100))
     print(
@@ -49,6 +55,7 @@ def test_slices_are_short_in_a_large_world(tmp_path):
         sweep(shard)
         report(shard, "warm-up")
 
+        stolen = stolen_seconds()
         started, collections = time.monotonic(), int(shard.call("Collections"))
         for _ in range(SWEEPS):
             sweep(shard)
@@ -59,4 +66,5 @@ def test_slices_are_short_in_a_large_world(tmp_path):
         start = len(shard.relay.lines)
         wait_for(lambda: found(shard, start, b"heartbeat", IDLE_HEARTBEATS), "heartbeats", 60)
         idle = report(shard, "polls of an idle world")
+        print(f"\nthe host took {stolen_seconds() - stolen:.1f} s of the cores after the warm-up")
         assert max(whole, idle) <= 2

@@ -1,60 +1,84 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 using Server.Accounting;
 
 namespace Shardwire
 {
-    // A deleted account's name is free for a stranger, and ServUO has no event for it. Each pass
-    // looks for the accounts that the pass before it listed.
+    // A deleted account's name is free for a stranger, and ServUO has no event for it. A crash would
+    // bring the account back, so its removal waits for a save, or until a frame names its successor.
     internal sealed class AccountRemovals
     {
-        private const long PassEveryMs = 5000;
-        private const int AccountsPerStep = 200;
-
-        private readonly Options options;
+        private readonly Func<bool> namesAreSent;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
+        private readonly Dictionary<string, Holder> holders = new Dictionary<string, Holder>(StringComparer.OrdinalIgnoreCase);
+        private Holder[] leftOutOfSave = new Holder[0];
 
-        private IAccount[] expected = new IAccount[0];
-        private IAccount[] listed = Accounts.GetAccounts().ToArray();
-        // An account that goes during a pass is in both lists.
-        private HashSet<IAccount> reported = new HashSet<IAccount>();
-        private HashSet<IAccount> reportedBefore = new HashSet<IAccount>();
-        private int next;
-        private long passDueMs;
-
-        public AccountRemovals(Options options, Link link)
+        public AccountRemovals(Func<bool> namesAreSent, Link link)
         {
-            this.options = options;
+            this.namesAreSent = namesAreSent;
             this.link = link;
+            RememberAll();
         }
 
-        public void Step(long nowMs)
+        // Comes before each frame that has the name. Returns the account that has it now, or null.
+        public IAccount Introduce(string name)
         {
-            if (next == expected.Length && nowMs >= passDueMs)
-                BeginPass(nowMs);
-            for (int step = 0; step < AccountsPerStep && next < expected.Length; step++)
-                Check(expected[next++]);
+            IAccount account = Accounts.GetAccount(name);
+            if (account == null)
+                return null;
+            Holder before;
+            if (holders.TryGetValue(name, out before) && !ReferenceEquals(before.Account, account))
+                Report(before);
+            Remember(account);
+            return account;
         }
 
-        private void BeginPass(long nowMs)
+        // Null for an account that has lost its name: the sidecar would take it for the name's next owner.
+        public IAccount Introduce(IAccount account) =>
+            account != null && Holds(account, account.Username) ? Introduce(account.Username) : null;
+
+        // Not afterwards: what a script deletes late in a save is still in that save.
+        public void BeforeSave()
         {
-            passDueMs = nowMs + PassEveryMs;
-            expected = listed;
-            listed = Accounts.GetAccounts().ToArray();
-            reportedBefore = reported;
-            reported = new HashSet<IAccount>();
-            next = 0;
+            leftOutOfSave = holders.Values.Where(holder => !Holds(holder.Account, holder.Name)).ToArray();
         }
 
-        private void Check(IAccount account)
+        public void AfterSave()
         {
-            if (ReferenceEquals(Accounts.GetAccount(account.Username), account) || reportedBefore.Contains(account))
-                return;
-            reported.Add(account);
-            // Whichever of these told a website the name, it must hear that the name is void.
-            if (options.Logins.On || options.Houses.On || options.Vendors.On)
-                link.Send(json.Begin("account.removed").Field("acct", account.Username), FrameClass.Essential);
+            foreach (Holder holder in leftOutOfSave)
+                Report(holder);
+            leftOutOfSave = new Holder[0];
+            RememberAll();
+        }
+
+        private static bool Holds(IAccount account, string name) => ReferenceEquals(Accounts.GetAccount(name), account);
+
+        private void RememberAll()
+        {
+            foreach (IAccount account in Accounts.GetAccounts())
+                Remember(account);
+        }
+
+        private void Remember(IAccount account)
+        {
+            if (!holders.ContainsKey(account.Username))
+                holders[account.Username] = new Holder { Name = account.Username, Account = account };
+        }
+
+        private void Report(Holder gone)
+        {
+            holders.Remove(gone.Name);
+            if (namesAreSent())
+                link.Send(json.Begin("account.removed").Field("acct", gone.Name).Field("acctCreated", gone.Account.Created), FrameClass.Essential);
+        }
+
+        // The name is kept apart, since a script can rename an account.
+        private struct Holder
+        {
+            public string Name;
+            public IAccount Account;
         }
     }
 }

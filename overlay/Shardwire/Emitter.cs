@@ -18,6 +18,7 @@ namespace Shardwire
 
         private static readonly TimeSpan TickEvery = TimeSpan.FromMilliseconds(25);
         private static readonly TimeSpan LastWordsWait = TimeSpan.FromSeconds(2);
+        private static readonly TimeSpan SaveNoticeWait = TimeSpan.FromMilliseconds(50);
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
         private static readonly JsonWriter Json = new JsonWriter();
 
@@ -28,6 +29,7 @@ namespace Shardwire
         private static Sweeper vendors;
         private static Vendors vendorFacts;
         private static AccountRemovals accounts;
+        private static Logins logins;
         private static LinkCodes linkCodes;
         private static LinkCommand linkCommand;
         private static long connectsSeen;
@@ -57,26 +59,30 @@ namespace Shardwire
             options = linkSettings.Options;
             switchesSeen = WorldSwitches;
             link = new Link(linkSettings, Log.Write);
-            houses = new Sweeper(new Houses(options), link);
+            // Whichever of these told a website a name, it must hear that the name is void.
+            accounts = new AccountRemovals(
+                () => options.Logins.On || options.Houses.On || options.Vendors.On || settings.LinkUrl != null, link);
+            houses = new Sweeper(new Houses(options), accounts, link);
             stock = new Stock(options);
-            vendorFacts = new Vendors(options, stock);
-            vendors = new Sweeper(vendorFacts, link);
+            vendorFacts = new Vendors(options, stock, accounts);
+            vendors = new Sweeper(vendorFacts, accounts, link);
             houses.RememberAll();
             vendors.RememberAll();
-            accounts = new AccountRemovals(options, link);
-            var logins = new Logins(options, link);
+            logins = new Logins(options, accounts, link);
 
             EventSink.AccountLogin += e => Log.Guard("reporting a login", () => logins.OnAccountLogin(e));
             EventSink.GameLogin += e => Log.Guard("reporting a login", () => logins.OnGameLogin(e));
             EventSink.ItemDeleted += e => OnDeleted(houses, e.Item as BaseHouse);
             EventSink.MobileDeleted += e => OnDeleted(vendors, e.Mobile as PlayerVendor);
             EventSink.MobileDeleted += e => stock.Forget(e.Mobile as PlayerVendor);
+            EventSink.BeforeWorldSave += e => Log.Guard("reporting a save", BeforeSave);
+            EventSink.AfterWorldSave += e => Log.Guard("reporting a save", AfterSave);
             EventSink.Shutdown += e => Log.Guard("stopping", () => Stop(false));
             EventSink.Crashed += e => Log.Guard("stopping", () => Stop(true));
             CommandSystem.Register("Shardwire", AccessLevel.GameMaster, OnCommand);
             if (settings.LinkUrl != null)
             {
-                linkCodes = new LinkCodes(settings.LinkUrl, link);
+                linkCodes = new LinkCodes(settings.LinkUrl, accounts, link);
                 linkCommand = new LinkCommand(settings.LinkCommand, linkCodes);
                 // Timers first run when every script has been initialised.
                 Timer.DelayCall(TimeSpan.Zero, () => Log.Guard("adding the link command", linkCommand.Register));
@@ -101,7 +107,6 @@ namespace Shardwire
             SendHeartbeatIfDue();
             RunSlice();
             vendorFacts.WatchDue();
-            accounts.Step(Uptime.ElapsedMilliseconds);
         }
 
         private static int WorldSwitches => options.Houses.Value | options.Vendors.Value << 1 | options.VendorItems.Value << 2 | options.VendorDetails.Value << 3;
@@ -167,6 +172,22 @@ namespace Shardwire
             {
                 Log.Fault("reporting a removal", error);
             }
+        }
+
+        private static void BeforeSave()
+        {
+            // After a long save, the sidecar would already have called these logins unconfirmed.
+            logins.ReadVerdicts();
+            link.Send(Json.Begin("server.save").Field("state", "begin"), FrameClass.Essential);
+            // A save's garbage collections stop the link's threads too.
+            link.Flush(SaveNoticeWait);
+            accounts.BeforeSave();
+        }
+
+        private static void AfterSave()
+        {
+            link.Send(Json.Begin("server.save").Field("state", "end"), FrameClass.Essential);
+            accounts.AfterSave();
         }
 
         private static void Stop(bool crashed)

@@ -17,19 +17,21 @@ namespace Shardwire
         private static readonly TimeSpan BetweenCodes = TimeSpan.FromMinutes(1);
 
         private readonly string url;
+        private readonly AccountRemovals accounts;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
         private readonly Dictionary<IAccount, string> recent = new Dictionary<IAccount, string>();
 
-        public LinkCodes(string url, Link link)
+        public LinkCodes(string url, AccountRemovals accounts, Link link)
         {
             this.url = url;
+            this.accounts = accounts;
             this.link = link;
         }
 
         public void Give(Mobile player)
         {
-            IAccount account = player.Account;
+            IAccount account = accounts.Introduce(player.Account);
             if (account == null)
                 return;
             string code = null;
@@ -51,6 +53,7 @@ namespace Shardwire
             string code = Draw();
             json.Begin("account.link.code")
                 .Field("acct", account.Username)
+                .Field("acctCreated", account.Created)
                 .Field("codeSha256", HashOf(code))
                 .Field("expiresAt", DateTime.UtcNow.AddMinutes(GoodMinutes));
             if (!link.Send(json, FrameClass.Essential))

@@ -1,6 +1,8 @@
 using System;
+using System.Collections.Generic;
 using System.Net;
 using Server;
+using Server.Accounting;
 using Server.Network;
 
 namespace Shardwire
@@ -10,45 +12,60 @@ namespace Shardwire
     internal sealed class Logins
     {
         private readonly Options options;
+        private readonly AccountRemovals accounts;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
+        private readonly Queue<Action> unread = new Queue<Action>();
 
-        public Logins(Options options, Link link)
+        public Logins(Options options, AccountRemovals accounts, Link link)
         {
             this.options = options;
+            this.accounts = accounts;
             this.link = link;
         }
 
         public void OnAccountLogin(AccountLoginEventArgs login)
         {
-            Report("login", login.Username, login.State, () => login.Accepted, () => login.RejectReason.ToString());
+            Report("login", login.Username ?? "", login.State, () => login.Accepted, () => login.RejectReason.ToString());
         }
 
         // The second login packet checks a password too, and has no reason to give.
         public void OnGameLogin(GameLoginEventArgs login)
         {
-            Report("game", login.Username, login.State, () => login.Accepted, () => null);
+            Report("game", login.Username ?? "", login.State, () => login.Accepted, () => null);
         }
 
-        private void Report(string via, string account, NetState state, Func<bool> accepted, Func<string> reason)
+        public void ReadVerdicts()
+        {
+            while (unread.Count > 0)
+                Log.Guard("reading a login's verdict", unread.Dequeue());
+        }
+
+        private void Report(string via, string name, NetState state, Func<bool> accepted, Func<string> reason)
         {
             if (!options.Logins.On)
                 return;
             // Taken now, since a rejection disposes the connection.
             string address = options.LoginAddress.On ? Spell(state?.Address) : null;
-            link.Send(Begin("account.login.attempt", account, address, via), FrameClass.Essential);
-            Timer.DelayCall(TimeSpan.Zero, () => Log.Guard("reading a login's verdict", () =>
+            accounts.Introduce(name);
+            link.Send(Begin("account.login.attempt", name, address, via), FrameClass.Essential);
+            unread.Enqueue(() =>
             {
-                Begin("account.login.result", account, address, via).Field("accepted", accepted());
+                // Again, since the login itself may have made the account.
+                IAccount account = accounts.Introduce(name);
+                Begin("account.login.result", name, address, via).Field("accepted", accepted());
                 if (!accepted())
                     json.Field("reason", reason());
+                else if (account != null)
+                    json.Field("acctCreated", account.Created);
                 link.Send(json, FrameClass.Essential);
-            }));
+            });
+            Timer.DelayCall(TimeSpan.Zero, () => ReadVerdicts());
         }
 
-        private JsonWriter Begin(string kind, string account, string address, string via)
+        private JsonWriter Begin(string kind, string name, string address, string via)
         {
-            return json.Begin(kind).Field("acct", account ?? "").Field("ip", address).Field("via", via);
+            return json.Begin(kind).Field("acct", name).Field("ip", address).Field("via", via);
         }
 
         private static string Spell(IPAddress address)

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using Server;
+using Server.Accounting;
 
 namespace Shardwire
 {
@@ -30,6 +31,7 @@ namespace Shardwire
         private const long MaxWaitMs = 10 * 1000;
 
         private readonly IWatched watched;
+        private readonly AccountRemovals accounts;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
         private readonly Dictionary<int, Sighting> lastSent = new Dictionary<int, Sighting>();
@@ -43,9 +45,10 @@ namespace Shardwire
         private long passEndedMs;
         private long steppedMs;
 
-        public Sweeper(IWatched watched, Link link)
+        public Sweeper(IWatched watched, AccountRemovals accounts, Link link)
         {
             this.watched = watched;
+            this.accounts = accounts;
             this.link = link;
         }
 
@@ -97,14 +100,16 @@ namespace Shardwire
             if (!lastSent.TryGetValue(serial, out last) || !ReferenceEquals(last.Entity, entity))
                 return;
             lastSent.Remove(serial);
-            json.Begin(watched.RemovedKind)
-                .Serial("serial", serial)
-                .Field("ownerAcct", watched.OwnerOf(entity)?.Account?.Username ?? last.OwnerAcct);
+            // Deleting an account takes it from its characters, and its name may be a stranger's by now.
+            IAccount owner = watched.OwnerOf(entity)?.Account ?? last.Owner;
+            json.Begin(watched.RemovedKind).Serial("serial", serial);
+            WriteOwner(owner);
             watched.DescribeEnd(entity, json);
             if (!watched.Enabled)
                 return;
             if (whole)
                 swept.Add(serial);
+            accounts.Introduce(owner);
             link.Send(json, FrameClass.Essential);
         }
 
@@ -114,7 +119,7 @@ namespace Shardwire
             Sighting last;
             if (!lastSent.TryGetValue(entity.Serial.Value, out last) || !ReferenceEquals(last.Entity, entity))
                 lastSent[entity.Serial.Value] = last = new Sighting { Entity = entity };
-            last.OwnerAcct = watched.OwnerOf(entity)?.Account?.Username;
+            last.Owner = watched.OwnerOf(entity)?.Account;
             return last;
         }
 
@@ -167,8 +172,8 @@ namespace Shardwire
             Sighting last = Remember(entity);
             json.Begin(watched.Kind)
                 .Serial("serial", serial)
-                .Field("ownerName", watched.OwnerOf(entity)?.RawName)
-                .Field("ownerAcct", last.OwnerAcct);
+                .Field("ownerName", watched.OwnerOf(entity)?.RawName);
+            WriteOwner(accounts.Introduce(last.Owner));
             WritePlace(entity);
             watched.Describe(entity, json);
 
@@ -179,6 +184,12 @@ namespace Shardwire
             // A large frame allocates as much as several small ones, and counts as several.
             Sent += 1 + json.Length / 2048;
             link.Send(json, FrameClass.State);
+        }
+
+        private void WriteOwner(IAccount owner)
+        {
+            if (owner != null)
+                json.Field("ownerAcct", owner.Username).Field("acctCreated", owner.Created);
         }
 
         private void WritePlace(IEntity entity)
@@ -211,7 +222,7 @@ namespace Shardwire
         private sealed class Sighting
         {
             public IEntity Entity;
-            public string OwnerAcct;
+            public IAccount Owner;
             public ulong Fingerprint;
         }
     }

@@ -12,13 +12,15 @@ namespace Shardwire
 
         private readonly Options options;
         private readonly Stock stock;
+        private readonly AccountRemovals accounts;
         private readonly Dictionary<PlayerVendor, VendorTrail> trails = new Dictionary<PlayerVendor, VendorTrail>();
         private readonly Queue<VendorTrail> dueSoon = new Queue<VendorTrail>();
 
-        public Vendors(Options options, Stock stock)
+        public Vendors(Options options, Stock stock, AccountRemovals accounts)
         {
             this.options = options;
             this.stock = stock;
+            this.accounts = accounts;
         }
 
         public string Of => "vendors";
@@ -87,14 +89,14 @@ namespace Shardwire
                 stock.Write(vendor, json);
         }
 
-        private static void WriteHouse(BaseHouse house, JsonWriter json)
+        private void WriteHouse(BaseHouse house, JsonWriter json)
         {
             if (house == null || house.Deleted)
                 return;
             json.BeginObject("house")
                 .Serial("serial", house.Serial.Value)
                 .Field("stage", house.DecayLevel.ToString())
-                .Field("ownerAcct", house.Owner?.Account?.Username)
+                .Field("ownerAcct", accounts.Introduce(house.Owner?.Account)?.Username)
                 .EndObject();
         }
 

@@ -48,7 +48,8 @@ namespace Shardwire.Tests
                 case "unbalanced": return Send(Frame.Begin("test.open").BeginArray("items"));
                 case "fingerprint": return Fingerprint(FromHex(words[1]));
                 case "reply": return ReadReply(FromHex(words[1]), words.Skip(2).ToArray());
-                case "stop": return Stop(Number(words[1]));
+                case "flush": return Seconds(_link.Flush, Number(words[1]));
+                case "stop": return Seconds(_link.Stop, Number(words[1]));
                 default: throw new ArgumentException(words[0]);
             }
         }
@@ -124,10 +125,10 @@ namespace Shardwire.Tests
             }
         }
 
-        private static string Stop(long seconds)
+        private static string Seconds(Action<TimeSpan> wait, long most)
         {
             Stopwatch waited = Stopwatch.StartNew();
-            _link.Stop(TimeSpan.FromSeconds(seconds));
+            wait(TimeSpan.FromSeconds(most));
             return FormattableString.Invariant($"{waited.Elapsed.TotalSeconds}");
         }
 

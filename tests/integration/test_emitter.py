@@ -326,6 +326,19 @@ def test_a_host_may_be_an_ipv6_address(emit):
     assert hello["shard"] == "britannia"
 
 
+def test_a_flush_waits_for_no_sidecar(emit, mock):
+    emitter = emit(address_of(mock))
+    emitter.ask("play", 1, 0)
+    assert emitter.ask("flush", 20) < 2
+    _, stream = answer(mock, b'{"kind":"link.welcome","protocol":5,"ack":0}')
+    with stream:
+        emitter.await_welcome()
+        emitter.ask("play", 1, 0)
+        assert emitter.ask("flush", 20) < 2
+        assert [json.loads(stream.readline())["seq"] for _ in range(2)] == [1, 2]
+        assert "Queued: 2 frames" in emitter.status("describe")
+
+
 def test_stop_waits_for_acks_but_no_longer_than_asked(sidecar, emit, mock):
     healthy, stalled = (emit(sidecar.address("link"), shard=name) for name in ("one", "two"))
     healthy.await_welcome()

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import re
+import signal
 import struct
 import subprocess
 from datetime import datetime, timedelta, timezone
@@ -12,6 +14,7 @@ import pytest
 from harness import ROOT, environment, wait_for
 
 DAY = timedelta(days=1)
+CREATED, RETAKEN = "2024-03-01T23:59:59.999Z", "2025-07-01T00:00:00.000Z"
 LINK_URL = "https://example.org/link?from={game}"
 TEXTS = {
     1025100: "ringmail tunic",
@@ -60,7 +63,7 @@ class Game:
                 text=True,
                 env=environment({"TZ": "Asia/Tokyo"}),
             )
-        self.account = self.new("Account", "aldric")
+        self.account = self.new("Account", "aldric", Created="2024-03-01T23:59:59.9999999Z")
         self.owner = self.new("Mobile", self.account, "Aldric")
         self.house = self.new("BaseHouse", self.owner)
 
@@ -68,9 +71,12 @@ class Game:
     def console(self):
         return (self.folder / "console.log").read_text()
 
-    def call(self, *words):
+    def begin(self, *words):
         line = "\t".join(json.dumps(str(word))[1:-1] for word in words)
         print(line, file=self.process.stdin, flush=True)
+
+    def call(self, *words):
+        self.begin(*words)
         reply = self.process.stdout.readline()
         assert reply, self.console
         return reply.rstrip("\n")
@@ -110,6 +116,12 @@ class Game:
         before = len(self.events("sweep.end", of="vendors"))
         self.call("Emitter", "SweepNow")
         wait_for(lambda: len(self.events("sweep.end", of="vendors")) > before, "a sweep")
+
+    def stop(self):
+        """Returns every frame that the emitter has sent, but for the hello."""
+        self.call("EventSink", "Stop")
+        self.expect("server.shutdown", crashed=False)
+        return [event["data"] for event in self.sidecar.events() if "seq" in event["data"]]
 
     def events(self, kind, **fields):
         found = [event["data"] for event in self.sidecar.events() if event["type"] == kind]
@@ -331,15 +343,119 @@ def test_a_login_has_the_final_verdict_and_the_address(game):
     ]
 
 
-def test_a_deleted_account_is_reported_although_a_stranger_has_its_name(game):
-    game.new("Account", "bystander")
+def test_a_frame_says_when_its_account_was_made_unless_a_login_is_unproven(game):
+    game.configure(LinkUrl=LINK_URL)
+    game.vendor()
     game.start()
+    game.type("link")
+    for right_password in (False, True):
+        game.call("EventSink", "LogIn", "ALDRIC", "203.0.113.9", right_password)
+    game.call(game.house, "Delete")
+    game.expect("house.removed")
+    named = [frame for frame in game.stop() if "acct" in frame or "ownerAcct" in frame]
+    assert {(each["kind"], each.get("accepted"), each.get("acctCreated")) for each in named} == {
+        ("house.decay", None, CREATED),
+        ("house.removed", None, CREATED),
+        ("vendor.listing", None, CREATED),
+        ("vendor.removed", None, CREATED),
+        ("account.link.code", None, CREATED),
+        ("account.login.attempt", None, None),
+        ("account.login.result", False, None),
+        ("account.login.result", True, CREATED),
+    }
+
+
+def saves_and_removals(frames):
+    wanted = ("server.save", "account.removed")
+    return [frame.get("state") or frame["acct"] for frame in frames if frame["kind"] in wanted]
+
+
+def test_a_deleted_account_is_reported_once_after_a_save_that_lacks_it(game):
+    late, _ = game.new("Account", "late"), game.new("Account", "bystander")
+    game.start()
+    newcomer = game.new("Account", "Newcomer")
     game.call(game.account, "Delete")
+    game.call("EventSink", "LogIn", "aldric", "203.0.113.9", False)
+    game.call("World", "SaveAndDelete", late)
+    game.call("World", "Save")
+    game.call(newcomer, "Delete")
+    game.call("World", "Save")
+    assert saves_and_removals(game.stop()) == [
+        *("begin", "end", "aldric"),
+        *("begin", "end", "late"),
+        *("begin", "end", "Newcomer"),
+    ]
+    assert game.expect("account.removed", acct="aldric")["acctCreated"] == CREATED
+
+
+@pytest.mark.parametrize("first", ["house", "vendor", "tenant", "code", "login", "bad login"])
+def test_a_removal_comes_before_anything_about_the_names_next_owner(game, first):
+    game.configure(LinkUrl=LINK_URL, Houses=first == "house")
+    game.call("Emitter", "Initialize")
+    game.expect("sweep.end", of="vendors")
+    game.call(game.account, "Delete")
+    stranger = game.new("Mobile", game.new("Account", "ALDRIC", Created=RETAKEN), "Stranger")
+    if first == "code":
+        game.type("link", stranger)
+    elif first.endswith("login"):
+        game.call("EventSink", "LogIn", "ALDRIC", "203.0.113.9", first == "login")
+    else:
+        house = game.new("BaseHouse", stranger)
+        if first != "house":
+            game.new("RentedVendor", stranger if first == "vendor" else game.staff(), house)
+    wait_for(lambda: "ALDRIC" in json.dumps(game.sidecar.events()), "the stranger")
+    game.call("World", "Save")
+
+    frames = game.stop()
+    (removed,) = game.events("account.removed")
+    assert (removed["acct"], removed["acctCreated"]) == ("aldric", CREATED)
+    assert removed["seq"] < min(each["seq"] for each in frames if "ALDRIC" in json.dumps(each))
+
+
+def test_what_goes_with_an_account_is_not_laid_to_the_names_next_owner(game):
+    game.vendor()
+    game.start()
+    game.call(game.account, "GiveNameToStranger")
+    for kind in ("house.removed", "vendor.removed"):
+        game.expect(kind, ownerAcct="aldric", acctCreated=CREATED)
+    assert saves_and_removals(game.stop()) == []
+
+
+def test_a_house_has_no_account_that_has_lost_its_name(game):
+    game.start()
     game.new("Account", "aldric")
-    game.expect("account.removed")
-    game.call("EventSink", "Stop")
-    game.expect("server.shutdown", crashed=False)
-    assert [data["acct"] for data in game.events("account.removed")] == ["aldric"]
+    game.sweep()
+    assert game.expect("house.decay").keys().isdisjoint({"ownerAcct", "acctCreated"})
+
+
+@pytest.mark.parametrize(("url", "removed"), [("", []), (LINK_URL, ["aldric"])])
+def test_no_removal_is_sent_where_no_name_is(game, url, removed):
+    game.configure(Logins=False, Houses=False, Vendors=False, LinkUrl=url)
+    game.call("Emitter", "Initialize")
+    game.expect("server.heartbeat")
+    game.call(game.account, "Delete")
+    game.call("World", "Save")
+    assert saves_and_removals(game.stop()) == ["begin", "end", *removed]
+
+
+def test_a_save_is_announced_before_it_stops_every_thread(game):
+    game.start()
+    game.begin("World", "SaveFrozen")
+    os.waitpid(game.process.pid, os.WUNTRACED)
+    try:
+        game.expect("server.save", state="begin")
+        assert game.events("server.save", state="end") == []
+    finally:
+        game.process.send_signal(signal.SIGCONT)
+    game.expect("server.save", state="end")
+
+
+def test_a_logins_verdict_does_not_wait_for_a_save(game):
+    game.start()
+    game.call("World", "SaveAfterLogin", "aldric")
+    kinds = [frame["kind"] for frame in game.stop()]
+    assert kinds[: kinds.index("server.save")].count("account.login.result") == 2
+    assert kinds.count("account.login.result") == 2
 
 
 def code_in(told):
@@ -363,7 +479,8 @@ def test_a_link_code_names_the_account_once_and_only_its_hash_is_sent(game):
     expires = datetime.fromisoformat(frame["expiresAt"].replace("Z", "+00:00"))
     assert expires.timestamp() == pytest.approx(frame["t"] / 1000 + 600, abs=1)
     assert bare not in (json.dumps(game.sidecar.events()) + game.console).replace("-", "")
-    assert redeem(game.sidecar, code).json() == {"shard": "shard", "acct": "aldric"}
+    linked = redeem(game.sidecar, code).json()
+    assert linked == {"shard": "shard", "acct": "aldric", "acctCreated": CREATED}
     assert redeem(game.sidecar, code).status == 404
 
 

@@ -21,6 +21,7 @@ namespace Shardwire
         private readonly long _capacity;
         private readonly long _window;
         private bool _open;
+        private bool _writing;
         private long _lastSeq;
         private long _acked;
         private long _dropped;
@@ -126,6 +127,9 @@ namespace Shardwire
         {
             lock (_gate)
             {
+                // The sender comes back only when its last batch is written.
+                _writing = false;
+                Monitor.PulseAll(_gate);
                 while (_open && !CanSend)
                     Monitor.Wait(_gate);
                 if (_inFlight.Count == 0)
@@ -137,17 +141,23 @@ namespace Shardwire
                     _inFlight.AddLast(frame);
                     batch.Add(frame);
                 }
+                _writing = _open;
                 return _open;
             }
         }
 
         /// <summary>Returns once all is acked, the connection ends, or the time is up.</summary>
-        public void Drain(TimeSpan wait)
+        public void Drain(TimeSpan wait) => WaitWhile(() => Count > 0, wait);
+
+        /// <summary>Returns once the sender has nothing to do, the connection ends, or the time is up.</summary>
+        public void Flush(TimeSpan wait) => WaitWhile(() => _writing || CanSend, wait);
+
+        private void WaitWhile(Func<bool> busy, TimeSpan wait)
         {
             Stopwatch waited = Stopwatch.StartNew();
             lock (_gate)
             {
-                while (_open && Count > 0)
+                while (_open && busy())
                 {
                     double left = (wait - waited.Elapsed).TotalMilliseconds;
                     if (left < 1)

@@ -71,6 +71,9 @@ namespace Shardwire
             return false;
         }
 
+        /// <summary>Waits at most that long until the socket has all that can be sent now. It waits for no ack.</summary>
+        public void Flush(TimeSpan wait) => _queue.Flush(wait);
+
         /// <summary>A few lines for staff, separated by \n.</summary>
         public string Describe()
         {

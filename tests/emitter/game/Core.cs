@@ -81,6 +81,8 @@ namespace Server
         public static Action<GameLoginEventArgs> GameLogin { get; set; }
         public static Action<DeletedEventArgs> ItemDeleted { get; set; }
         public static Action<DeletedEventArgs> MobileDeleted { get; set; }
+        public static Action<EventArgs> BeforeWorldSave { get; set; }
+        public static Action<EventArgs> AfterWorldSave { get; set; }
         public static Action<EventArgs> Shutdown { get; set; }
         public static Action<EventArgs> Crashed { get; set; }
 
@@ -99,6 +101,32 @@ namespace Server
         }
 
         public static void Stop() => Shutdown(EventArgs.Empty);
+    }
+
+    public static class World
+    {
+        public static void Save() => Around(() => { });
+
+        public static void SaveAndDelete(Accounting.Account account) => Around(account.Delete);
+
+        public static void SaveAfterLogin(string name)
+        {
+            EventSink.LogIn(name, "203.0.113.9", true);
+            Save();
+        }
+
+        // Stops every thread, as a garbage collection does, until the test sends SIGCONT.
+        public static void SaveFrozen() => Around(() => Raise(19));
+
+        [System.Runtime.InteropServices.DllImport("libc", EntryPoint = "raise")]
+        private static extern int Raise(int signal);
+
+        private static void Around(Action saving)
+        {
+            EventSink.BeforeWorldSave(EventArgs.Empty);
+            saving();
+            EventSink.AfterWorldSave(EventArgs.Empty);
+        }
     }
 
     public class UsageAttribute : Attribute
@@ -173,6 +201,7 @@ namespace Server.Accounting
     public interface IAccount
     {
         string Username { get; }
+        DateTime Created { get; }
     }
 
     public class Account : IAccount
@@ -186,18 +215,31 @@ namespace Server.Accounting
         }
 
         public string Username { get; }
+        public DateTime Created { get; set; } = DateTime.UtcNow;
         public DateTime LastLogin { get; set; } = DateTime.UtcNow;
         public AccessLevel AccessLevel { get; set; }
         public List<Mobile> Characters { get; } = new List<Mobile>();
         public int Length => Characters.Count;
         public Mobile this[int slot] => Characters[slot];
 
-        public void Delete() => Accounts.ByName.Remove(Username);
+        public void Delete()
+        {
+            Multis.BaseHouse.AllHouses.FindAll(house => Characters.Contains(house.Owner)).ForEach(house => house.Delete());
+            Characters.ForEach(character => character.Account = null);
+            Accounts.ByName.Remove(Username);
+        }
+
+        // Before any timer has run.
+        public void GiveNameToStranger()
+        {
+            Delete();
+            new Account(Username);
+        }
     }
 
     public static class Accounts
     {
-        public static Dictionary<string, IAccount> ByName { get; } = new Dictionary<string, IAccount>();
+        public static Dictionary<string, IAccount> ByName { get; } = new Dictionary<string, IAccount>(StringComparer.OrdinalIgnoreCase);
 
         public static ICollection<IAccount> GetAccounts() => ByName.Values;
 

@@ -176,10 +176,15 @@ namespace ShardwireTests
             Accounts.GetAccount(name).Delete();
         }
 
-        public static void ReplaceAccount(string name)
+        public static Mobile ReplaceAccount(string name, string password)
         {
             DeleteAccount(name);
-            Player(name, "unused", "Stranger");
+            return Player(name, password, "Stranger");
+        }
+
+        public static long AccountCreatedMs(string name)
+        {
+            return (Accounts.GetAccount(name).Created - new DateTime(1970, 1, 1)).Ticks / TimeSpan.TicksPerMillisecond;
         }
 
         // Only the save has that date, so the emitter first sees it after a rollback.
@@ -267,6 +272,14 @@ namespace ShardwireTests
         {
             World.Save();
             World.WaitForWriteCompletion();
+        }
+
+        public static void SlowSave(int seconds)
+        {
+            WorldSaveEventHandler stall = e => System.Threading.Thread.Sleep(seconds * 1000);
+            EventSink.WorldSave += stall;
+            Save();
+            EventSink.WorldSave -= stall;
         }
 
         // These two wait a moment, so that the reply gets out first.

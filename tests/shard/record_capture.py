@@ -39,6 +39,7 @@ def test_record_the_capture(tmp_path):
             assert owner.enter_game("Aldric", PASSWORD)
         shard.expect("account.login.result", via="game")
 
+        shard.call("Save")
         shard.call("Stop")
         shard.expect("server.shutdown")
         assert shard.check_wire().returncode == 0

@@ -1,26 +1,17 @@
 """From a player's `[link` to the website's POST /v1/links."""
 
-import json
-import re
-
-from rig.shard import LINK_URL
+from rig.shard import CODE
 
 from harness import wait_for
-
-CODE = re.compile(rf"code (\w{{4}}-\w{{4}}-\w{{4}}) at {re.escape(LINK_URL)}$", re.MULTILINE)
-
-
-def redeem(shard, code):
-    body = json.dumps({"code": code}).encode()
-    return shard.sidecar.request("/v1/links", shard.sidecar.token(), "POST", body)
 
 
 def test_a_player_links_once_however_often_the_command_is_typed(shard):
     player, account = shard.player()
-    (code,) = {CODE.search(shard.call("Type", player, "link"))[1] for _ in range(20)}
+    (code,) = {shard.link_code(player) for _ in range(20)}
     shard.expect("account.link.code", acct=account)
-    assert redeem(shard, code.lower()).json() == {"shard": "britannia", "acct": account.lower()}
-    assert redeem(shard, code).status == 404
+    linked = {"shard": "britannia", "acct": account.lower(), "acctCreated": shard.created(account)}
+    assert shard.redeem(code.lower()).json() == linked
+    assert shard.redeem(code).status == 404
     wire = b"".join(shard.relay.lines).decode()
     assert code.replace("-", "") not in wire.replace("-", "")
     assert len(shard.events("account.link.code")) == 1
@@ -32,7 +23,7 @@ def test_staff_still_link_doors_and_have_another_way_to_a_code(shard):
     assert "door" in shard.call("Type", staff, "link")
     code = CODE.search(shard.call("Type", staff, "Shardwire link"))[1]
     shard.expect("account.link.code", acct=account)
-    assert redeem(shard, code).json()["acct"] == account.lower()
+    assert shard.redeem(code).json()["acct"] == account.lower()
 
 
 def test_a_player_gets_no_link_code_while_the_sidecar_is_away(shard):

@@ -7,6 +7,8 @@ def result(shard, client, via):
     attempt, only = (e for e in shard.events() if (e.get("ip"), e.get("via")) == (client.ip, via))
     assert (attempt["kind"], attempt["acct"]) == ("account.login.attempt", data["acct"])
     assert "accepted" not in attempt
+    assert "acctCreated" not in attempt
+    assert data.get("acctCreated") == (shard.created(data["acct"]) if data["accepted"] else None)
     assert only == data
     assert PASSWORD.encode() not in b"".join(shard.relay.lines)
     return data

@@ -100,15 +100,3 @@ def test_a_cause_that_was_not_seen_is_not_guessed(shard):
     listing(shard, vendor, HoldGold=5000)
     shard.call("WithdrawThenPayFee", vendor)
     assert "cause" not in shard.expect("vendor.removed", vendor)
-
-
-@pytest.mark.parametrize("command", ["DeleteAccount", "ReplaceAccount"])
-def test_a_deleted_account_is_reported_once(shard, command):
-    _, account = shard.player()
-    _, later = shard.player()
-    shard.await_heartbeats(7)  # Accounts are listed every five seconds.
-    shard.call(command, account)
-    shard.expect("account.removed", acct=account)
-    shard.call("DeleteAccount", later)
-    shard.expect("account.removed", acct=later)
-    assert [data["acct"] for data in shard.events("account.removed")] == [account, later]

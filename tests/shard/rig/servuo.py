@@ -31,6 +31,7 @@ class ServUO:
             raise RuntimeError("a test shard needs loopback alone: use scripts/test-shard")
         self.folder = folder
         self.process = None
+        self.zone = "Asia/Kolkata"  # So that local time cannot pass for UTC.
         shutil.copytree(
             original, folder, ignore=lambda at, _: LEFT_BEHIND if Path(at) == original else ()
         )
@@ -76,7 +77,7 @@ class ServUO:
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
-                env=environment({"TZ": "Asia/Kolkata"}),  # So that local time cannot pass for UTC.
+                env=environment({"TZ": self.zone}),
             )
         # Declines a first account, and leaves nothing for a later prompt to wait on.
         self.process.stdin.write(b"n\n")

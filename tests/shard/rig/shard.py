@@ -1,7 +1,9 @@
 """The shard, the relay and the sidecar together, and the events that come out."""
 
 import itertools
+import json
 import os
+import re
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from rig.servuo import ServUO, is_pub57
 
 PASSWORD = "correct-horse"
 LINK_URL = "https://example.org/link?from=game#code"
+CODE = re.compile(rf"code (\w{{4}}-\w{{4}}-\w{{4}}) at {re.escape(LINK_URL)}$", re.MULTILINE)
 QUICK = {"HeartbeatSec": 1, "HouseSweepSec": 1, "VendorSweepSec": 1}
 # A share of the static period inside each stage, and the share at which that stage ends.
 STATIC_SHARES = {
@@ -116,6 +119,18 @@ class Shard:
         """A character on a new account. Returns its serial and the account's name."""
         account = f"Player{next(self._numbers)}"
         return self.call("Player", account, PASSWORD, name), account
+
+    def created(self, account):
+        """When the game says that it made the account, spelled as in a frame."""
+        seconds, ms = divmod(int(self.call("AccountCreatedMs", account)), 1000)
+        return f"{datetime.fromtimestamp(seconds, timezone.utc):%Y-%m-%dT%H:%M:%S}.{ms:03}Z"
+
+    def link_code(self, player):
+        return CODE.search(self.call("Type", player, "link"))[1]
+
+    def redeem(self, code):
+        body = json.dumps({"code": code}).encode()
+        return self.sidecar.request("/v1/links", self.sidecar.token(), "POST", body)
 
     def age(self, house, stage):
         if self.modern:

@@ -13,6 +13,10 @@ export interface AccountNotice {
    */
   acct: string;
   /**
+   * When the game made the account, where that is known. It tells two owners of one name apart.
+   */
+  acctCreated?: string;
+  /**
    * The latest news among the items. Mail the notice when this is later than the last one that you mailed.
    */
   newsAt?: string;
@@ -132,4 +136,8 @@ export interface NoticeItem {
    * When news of this item last went out. Absent while its first news waits.
    */
   newsAt?: string;
+  /**
+   * True while its news is held until the shard has sent the house or vendor again. Leave it out of a mail.
+   */
+  doubtful?: boolean;
 }

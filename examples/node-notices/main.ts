@@ -1,15 +1,17 @@
-// Reads notices from Kafka, and prints each account's latest one when it holds news.
+// Reads notices from Kafka, and prints each linked account's latest one when it holds news.
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import kafkajs from "kafkajs";
 import type { AccountNotice } from "./account-notice.js";
+import { ends, ownerOf, readLinks, type Removal, unlink, writeJson } from "./links.js";
 
 const { values: options } = parseArgs({
   options: {
     brokers: { type: "string", default: "127.0.0.1:9092" },
     "topic-prefix": { type: "string", default: "shardwire" },
+    links: { type: "string", default: "links.json" },
     told: { type: "string", default: "told.json" },
   },
 });
@@ -25,46 +27,80 @@ async function tell(account: string, notice: AccountNotice): Promise<void> {
   console.log(JSON.stringify({ account, items }));
 }
 
-// All that must be kept: for each account, the newsAt that it was last told of.
+// For each account, the newsAt that it was last told of.
 const told = new Map<string, string>(existsSync(options.told) ? JSON.parse(readFileSync(options.told, "utf8")) : []);
-function save(): void {
-  writeFileSync(`${options.told}.new`, JSON.stringify([...told]), { mode: 0o600 });
-  renameSync(`${options.told}.new`, options.told);
-}
+const save = () => writeJson(options.told, [...told]);
 save(); // A file that cannot be written must stop the start, before anybody is told.
 
+async function tellIfNews(account: string, notice: AccountNotice): Promise<void> {
+  const items = notice.items.filter((item) => item.newsAt && !item.doubtful);
+  // What is left out must stay news. Only the notice's newsAt speaks for the `more` items.
+  const dated = items.length && notice.more ? [notice] : items;
+  // The sidecar writes every newsAt in the same form, so they compare as text.
+  const newsAt = dated.map((one) => one.newsAt).sort().at(-1);
+  if (newsAt && newsAt > (told.get(account) ?? "")) {
+    await tell(account, { ...notice, items });
+    told.set(account, newsAt);
+    save();
+  }
+}
+
+const notices = `${options["topic-prefix"]}.notices`;
+const logins = `${options["topic-prefix"]}.logins`;
 const latest = new Map<string, { partition: number; notice: AccountNotice }>();
+const removals = new Map<string, Removal[]>();
 const readToEnd = new Set<number>(); // An account's notices are all in one partition.
+const nextLogin = new Map<number, number>(); // For each partition, the first offset that is unread.
+
 const kafka = new kafkajs.Kafka({ brokers: options.brokers.split(","), logLevel: kafkajs.logLevel.WARN });
-// A new group reads from the beginning. The topic is compacted, so that is quick.
+const admin = kafka.admin();
+// A new group reads from the beginning.
 const consumer = kafka.consumer({ groupId: `notices-${randomUUID()}`, allowAutoTopicCreation: false });
-consumer.on(consumer.events.START_BATCH_PROCESS, ({ payload }) => readToEnd.delete(payload.partition));
+consumer.on(consumer.events.START_BATCH_PROCESS, ({ payload }) => {
+  if (payload.topic === notices) readToEnd.delete(payload.partition);
+});
 consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload }) => {
-  if (payload.offsetLag === "0") readToEnd.add(payload.partition);
+  if (payload.topic === logins) nextLogin.set(payload.partition, Number(payload.lastOffset) + 1);
+  else if (payload.offsetLag === "0") readToEnd.add(payload.partition);
 });
 consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
 
+await admin.connect();
 await consumer.connect();
-await consumer.subscribe({ topic: `${options["topic-prefix"]}.notices`, fromBeginning: true });
+await consumer.subscribe({ topics: [notices, logins], fromBeginning: true });
 await consumer.run({
   autoCommit: false,
   eachMessage: async ({ partition, message: { key, value } }) => {
-    const event = value && JSON.parse(String(value));
-    if (!event) latest.delete(String(key));
-    else if (event.type === "account.notice") latest.set(String(key), { partition, notice: event.data });
+    const [account, event] = [String(key), value && JSON.parse(String(value))];
+    if (!event) latest.delete(account);
+    else if (event.type === "account.notice") latest.set(account, { partition, notice: event.data });
+    else if (event.type === "account.removed" || event.type === "account.erased") {
+      removals.set(account, [...(removals.get(account) ?? []), event]);
+    }
   },
 });
 
 for (;;) {
-  for (const [account, { partition, notice }] of latest) {
-    if (!readToEnd.has(partition)) continue;
-    latest.delete(account);
-    // The sidecar writes every instant in the same form, so they compare as text.
-    if (notice.newsAt && notice.newsAt > (told.get(account) ?? "")) {
-      await tell(account, notice);
-      told.set(account, notice.newsAt);
-      save();
+  // Kafka keeps no order between topics, so a notice waits until the removals before it are read.
+  const ready = new Set([...latest.values()].filter(({ partition }) => readToEnd.has(partition)));
+  const offsets = await admin.fetchTopicOffsets(logins).catch(() => undefined);
+  await sleep(1000);
+  if (!offsets?.every(({ partition, low, high }) => Math.max(nextLogin.get(partition) ?? 0, +low) >= +high)) continue;
+
+  const links = new Map(readLinks(options.links).map((link) => [`${link.shard}/${link.acct}`, link]));
+  // Nothing is kept of an account with no link, so a newly linked user hears what already stands.
+  const unlinked = [...told.keys()].filter((account) => !links.has(account));
+  for (const account of unlinked) told.delete(account);
+  if (unlinked.length) save();
+
+  for (const [account, link] of links) {
+    const last = latest.get(account);
+    const notice = last && ready.has(last) ? last.notice : undefined;
+    const owner = notice && ownerOf(link, notice);
+    if (owner === "later" || removals.get(account)?.some((removal) => ends(link, removal))) {
+      unlink(options.links, link);
+    } else if (notice && owner === "same") {
+      await tellIfNews(account, notice);
     }
   }
-  await sleep(200);
 }

@@ -4,5 +4,6 @@ CREATE TABLE links (
     email VARCHAR(254) NOT NULL,
     linked_at BIGINT NOT NULL, -- Unix seconds
     mailed_news_at VARCHAR(24) NOT NULL DEFAULT '',
+    acct_created VARCHAR(40), -- As POST /v1/links gave it, or NULL
     PRIMARY KEY (shard, acct)
 );

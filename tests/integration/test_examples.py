@@ -23,15 +23,17 @@ from urllib.request import HTTPCookieProcessor, Request, build_opener
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from kafka import KafkaProducer
 from standardwebhooks import Webhook
 
-from harness import ROOT, wait_for
+from harness import ROOT, shardwire, wait_for
 from harness.frames import HOUR, beat, house, instant, login, sweep, vendor_due
 
 NODE = ROOT / "examples/node-notices"
 PHP = ROOT / "examples/php-receiver"
 PORTAL = ROOT / "examples/my-property"
 SECRET = "whsec_" + "c2VjcmV0" * 4
+WRONG_SECRET = "whsec_" + "b3RoZXJz" * 4
 PLAYERS = ["aldric", "brenna", "cedric", "dara", "edda", "finn", "gwen", "hale"]
 ODD_NAME = "<b>Þórr</b>\r\nBcc: x@example.org"
 
@@ -100,7 +102,7 @@ def fetch(request, form=None, visitor=None):
         return error.code, error.read().decode()
 
 
-def post_event(url, event, secret=SECRET):
+def signed(url, event, secret=SECRET):
     body, moment = json.dumps(event), datetime.now(timezone.utc)
     headers = {
         "webhook-id": event["id"],
@@ -108,10 +110,14 @@ def post_event(url, event, secret=SECRET):
         "webhook-signature": Webhook(secret).sign(event["id"], moment, body),
         "content-type": "application/cloudevents+json",
     }
-    return fetch(Request(url, body.encode(), headers))[0]
+    return Request(url, body.encode(), headers)
 
 
-def give_code(sidecar, acct, t):
+def post_event(url, event, secret=SECRET):
+    return fetch(signed(url, event, secret))[0]
+
+
+def give_code(sidecar, acct, t, **fields):
     code = os.urandom(6).hex().upper()
     frame = {
         "kind": "account.link.code",
@@ -119,7 +125,7 @@ def give_code(sidecar, acct, t):
         "acct": acct,
         "expiresAt": instant(now() + 600_000),
     }
-    sidecar.deliver(frame | {"codeSha256": hashlib.sha256(code.encode()).hexdigest()})
+    sidecar.deliver(frame | {"codeSha256": hashlib.sha256(code.encode()).hexdigest()} | fields)
     return code
 
 
@@ -127,16 +133,58 @@ def address_in(mail, path):
     return re.search(rf"http\S+/{path}/\S+", mail.get_content())[0]
 
 
-class Portal:
+def new_visitor():
+    return build_opener(HTTPCookieProcessor(CookieJar()))
+
+
+def linked_in(database):
+    with closing(sqlite3.connect(database)) as db:
+        return sorted(acct for (acct,) in db.execute("SELECT acct FROM links"))
+
+
+def insert_link(database, **row):
+    """Names no column whose value is None, so that it fits the table of release 0.2.0 too."""
+    row = {"shard": "britannia", "email": f"{row['acct']}@example.org"} | row
+    row = {name: value for name, value in row.items() if value is not None}
+    with closing(sqlite3.connect(database)) as db, db:
+        marks = ", ".join("?" * len(row))
+        db.execute(f"REPLACE INTO links ({', '.join(row)}) VALUES ({marks})", [*row.values()])
+
+
+class Receiver:
+    """An example that takes posts at `hook`, and keeps its links in `database`."""
+
+    def linked(self):
+        return linked_in(self.database)
+
+    def take(self, *events):
+        """Each account that these events cause a mail to, and its text."""
+        assert {post_event(self.hook, event) for event in events} == {204}
+        mails, self.inbox.mails = self.inbox.mails, []
+        return sorted((to.split("@")[0], mail.get_content()) for to, mail in mails)
+
+    def use_released_table(self):
+        with closing(sqlite3.connect(self.database)) as db:
+            db.executescript(f"DROP TABLE IF EXISTS links; {self.RELEASED_TABLE}")
+
+
+class Portal(Receiver):
+    RELEASED_TABLE = """CREATE TABLE links (
+        shard TEXT NOT NULL, acct TEXT NOT NULL, email TEXT NOT NULL, linked_at REAL NOT NULL,
+        session_token TEXT NOT NULL UNIQUE, confirm_token TEXT NOT NULL UNIQUE,
+        unsubscribe_token TEXT NOT NULL UNIQUE, confirmed INTEGER NOT NULL,
+        mailed_news_at TEXT NOT NULL, PRIMARY KEY (shard, acct))"""
+
     def __init__(self, spawn, inbox, folder):
         self.spawn, self.inbox, self.port = spawn, inbox, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.hook, self.database = f"{self.url}/webhook", folder / "portal.db"
         self.env = os.environ | {
             "PYTHONPATH": str(PORTAL),
             "PORTAL_URL": self.url,
             "PORTAL_SECRET_KEY": "for tests",
             "PORTAL_MAIL_FROM": "Britannia <notices@example.org>",
-            "PORTAL_DATABASE": str(folder / "portal.db"),
+            "PORTAL_DATABASE": str(self.database),
             "PORTAL_SMTP": f"127.0.0.1:{inbox.port}",
             "PORTAL_WEBHOOK_SECRET": SECRET,
         }
@@ -152,20 +200,24 @@ class Portal:
         command = [sys.executable, "-m", "flask", "--app", "my_property", "follow"]
         return [*command, "--brokers", broker.address, "--topic-prefix", prefix]
 
-    def submit(self, code, address):
-        visitor = build_opener(HTTPCookieProcessor(CookieJar()))
+    def submit(self, code, address, visitor=None):
+        visitor = visitor or new_visitor()
         csrf = re.search(r'name="csrf" value="(.+?)"', fetch(self.url, visitor=visitor)[1])[1]
         return fetch(f"{self.url}/link", {"csrf": csrf, "code": code, "email": address}, visitor)
 
-    def link(self, acct, t, player=None):
-        player = player or acct
-        assert self.submit(give_code(self.sidecar, acct, t), f"{player}@example.org")[0] == 200
+    def link(self, acct, t, player=None, **fields):
+        """Returns a visitor who is signed in."""
+        player, visitor = player or acct, new_visitor()
+        code = give_code(self.sidecar, acct, t, **fields)
+        assert self.submit(code, f"{player}@example.org", visitor)[0] == 200
         (mail,) = self.inbox.take(player)
         assert fetch(address_in(mail, "confirm"), {})[0] == 200
+        return visitor
 
-    def linked(self):
-        with closing(sqlite3.connect(self.env["PORTAL_DATABASE"])) as db:
-            return sorted(acct for (acct,) in db.execute("SELECT acct FROM links"))
+    def add_link(self, acct, linked_at, created=None, mailed=""):
+        tokens = {f"{use}_token": acct for use in ("session", "confirm", "unsubscribe")}
+        row = {"linked_at": linked_at / 1000, "acct_created": created, "mailed_news_at": mailed}
+        insert_link(self.database, acct=acct, confirmed=1, **row, **tokens)
 
 
 @pytest.fixture
@@ -184,6 +236,28 @@ def break_in(acct, t):
 
 def removal(acct, t):
     return {"kind": "account.removed", "t": t, "acct": acct}
+
+
+def event_of(kind, acct, t, **data):
+    return {
+        "id": os.urandom(8).hex(),
+        "source": "/shards/britannia",
+        "type": kind,
+        "subject": acct,
+        "time": instant(t),
+        "data": {"kind": kind, "acct": acct} | data,
+    }
+
+
+def item(name, news_at, **fields):
+    news = {} if news_at is None else {"newsAt": instant(news_at)}
+    alert = {"alertId": name, "rule": "house-decay", "level": "IDOC", "at": instant(now())}
+    return alert | {"name": name} | news | fields
+
+
+def notice(acct, *items, **fields):
+    news_at = max(one.get("newsAt", "") for one in items)
+    return event_of("account.notice", acct, now(), **{"newsAt": news_at, "items": items} | fields)
 
 
 def weekend(friday):
@@ -297,7 +371,7 @@ def test_a_player_links_confirms_and_unsubscribes_in_a_browser(sidecar, portal, 
 
     (confirmation,) = inbox.take("aldric")
     page.goto(address_in(confirmation, "confirm"))
-    assert post_event(f"{portal.url}/webhook", sidecar.events(topic="notices")[-1]) == 204
+    assert post_event(portal.hook, sidecar.events(topic="notices")[-1]) == 204
     inbox.take()
     page.get_by_role("button", name="Confirm").click()
     (mail,) = inbox.take("aldric")
@@ -385,7 +459,7 @@ def check_receiver(url, sidecar, inbox, friday):
     sidecar.deliver(*weekend(friday))
     (removed,) = (event for event in sidecar.events() if event["type"] == "account.removed")
     notices = sidecar.get("/v1/notices").json()["items"]
-    assert post_event(url, notices[0], "whsec_" + "b3RoZXJz" * 4) == 401
+    assert post_event(url, notices[0], WRONG_SECRET) == 401
     inbox.answer = "451 Try later"
     assert post_event(url, notices[0]) >= 500
     inbox.answer = "250 OK"
@@ -398,14 +472,14 @@ def test_the_portal_mails_a_repeated_post_once(sidecar, portal, inbox):
     portal.serve(sidecar)
     for player in PLAYERS:
         portal.link(player, friday)
-    check_receiver(f"{portal.url}/webhook", sidecar, inbox, friday)
+    check_receiver(portal.hook, sidecar, inbox, friday)
     assert portal.linked() == PLAYERS[:-1]
 
 
 def test_the_portal_sends_five_mails_after_a_weekend_away_from_its_webhook(
     start, write, portal, inbox
 ):
-    table = f'[webhooks.portal]\nurl = "{portal.url}/webhook"\nsecret = "{SECRET}"\n'
+    table = f'[webhooks.portal]\nurl = "{portal.hook}"\nsecret = "{SECRET}"\n'
     sidecar = start("--config", write("shardwire.toml", table))
     friday = now() - 72 * HOUR
     website = portal.serve(sidecar)
@@ -421,32 +495,57 @@ def test_the_portal_sends_five_mails_after_a_weekend_away_from_its_webhook(
     inbox.take("finn")
 
 
+class Php(Receiver):
+    RELEASED_TABLE = """CREATE TABLE links (
+        shard VARCHAR(64) NOT NULL, acct VARCHAR(256) NOT NULL, email VARCHAR(254) NOT NULL,
+        linked_at BIGINT NOT NULL, mailed_news_at VARCHAR(24) NOT NULL DEFAULT '',
+        PRIMARY KEY (shard, acct))"""
+
+    def __init__(self, spawn, inbox, folder):
+        self.inbox, self.site, port = inbox, shutil.copytree(PHP, folder / "site"), free_port()
+        self.hook, self.database = f"http://127.0.0.1:{port}/receiver.php", folder / "site.db"
+        self.log, self.sendmail = folder / "php.log", folder / "sendmail.py"
+        self.config = (
+            f"<?php return [\n'secret' => '{SECRET}',\n'dsn' => 'sqlite:{self.database}',\n"
+            "'from' => 'notices@example.org',\n'unsubscribe' => 'https://example.org/profile',\n];\n"
+        )
+        (self.site / "config.php").write_text(self.config)
+        with closing(sqlite3.connect(self.database)) as db:
+            db.executescript((PHP / "links.sql").read_text())
+        self.sendmail.write_text(
+            "import email, smtplib, sys\n"
+            f"smtplib.SMTP('127.0.0.1', {inbox.port})"
+            ".send_message(email.message_from_bytes(sys.stdin.buffer.read()))"
+        )
+        # As on a careless host, which shows every error and sends output at once.
+        settings = [
+            f'sendmail_path="{sys.executable} {self.sendmail}"',
+            f"error_log={self.log}",
+            "log_errors=1",
+            "display_errors=1",
+            "error_reporting=-1",
+            "output_buffering=0",
+            "zend.exception_ignore_args=0",
+            "opcache.enable=0",
+        ]
+        self.log.touch()
+        flags = [f"-d{setting}" for setting in settings]
+        spawn("php", *flags, "-S", f"127.0.0.1:{port}", "-t", self.site, port=port)
+
+    def add_link(self, acct, linked_at, created=None, mailed=None):
+        row = {"linked_at": linked_at // 1000, "acct_created": created and instant(created)}
+        insert_link(self.database, acct=acct, mailed_news_at=mailed, **row)
+
+
 @pytest.fixture
-def php(inbox, spawn, tmp_path, write):
-    """The receiver's address. All PLAYERS are linked."""
-    site, port = shutil.copytree(PHP, tmp_path / "site"), free_port()
-    write(
-        "site/config.php",
-        f"<?php return ['secret' => '{SECRET}', 'dsn' => 'sqlite:{tmp_path}/site.db',"
-        "'from' => 'notices@example.org', 'unsubscribe' => 'https://example.org/profile'];",
-    )
-    with closing(sqlite3.connect(tmp_path / "site.db")) as db, db:
-        db.executescript((PHP / "links.sql").read_text())
-        rows = [(player, f"{player}@example.org", now() // 1000 - 60) for player in PLAYERS]
-        db.executemany("INSERT INTO links VALUES ('britannia', ?, ?, ?, '')", rows)
-    sendmail = write(
-        "sendmail.py",
-        "import email, smtplib, sys\n"
-        f"smtplib.SMTP('127.0.0.1', {inbox.port})"
-        ".send_message(email.message_from_bytes(sys.stdin.buffer.read()))",
-    )
-    setting = f'sendmail_path="{sys.executable} {sendmail}"'
-    spawn("php", "-d", setting, "-S", f"127.0.0.1:{port}", "-t", site, port=port)
-    return f"http://127.0.0.1:{port}/receiver.php"
+def php(inbox, spawn, tmp_path):
+    return Php(spawn, inbox, tmp_path)
 
 
 def test_the_php_receiver_mails_once(sidecar, inbox, php):
-    check_receiver(php, sidecar, inbox, now() - 72 * HOUR)
+    for player in PLAYERS:
+        php.add_link(player, now() - 60_000)
+    check_receiver(php.hook, sidecar, inbox, now() - 72 * HOUR)
 
 
 def test_a_mail_has_no_date_that_has_passed_and_no_old_funds(sidecar, portal, inbox, php):
@@ -467,22 +566,14 @@ def test_a_mail_has_no_date_that_has_passed_and_no_old_funds(sidecar, portal, in
         },
     ]
     common = {"alertId": "1", "serial": "0x00000001", "name": "Oak", "at": instant(past)}
-    data = {
-        "acct": "aldric",
-        "newsAt": instant(past),
-        "items": [common | item for item in items],
-        "more": 12,
-    }
-    event = {
-        "id": "1",
-        "source": "/shards/britannia",
-        "type": "account.notice",
-        "subject": "aldric",
-    }
+    event = notice(
+        "aldric", *(common | item | {"newsAt": instant(past)} for item in items), more=12
+    )
     portal.serve(sidecar)
     portal.link("aldric", now())
-    for url in f"{portal.url}/webhook", php:
-        assert post_event(url, event | {"time": instant(past), "data": data}) == 204
+    php.add_link("aldric", now())
+    for url in portal.hook, php.hook:
+        assert post_event(url, event) == 204
         text = inbox.take("aldric")[0].get_content()
         print(text)
         assert (text.count('"Oak"'), text.count(day(ahead)), text.count("UTC")) == (7, 2, 2)
@@ -490,34 +581,363 @@ def test_a_mail_has_no_date_that_has_passed_and_no_old_funds(sidecar, portal, in
         assert not re.search(r"\b777\b|ouble-click", text)
 
 
-def test_the_node_example_tells_each_account_once(
-    start_with_kafka, broker, prefix, spawn, tmp_path
-):
-    built = ROOT / "build/node-notices"
-    subprocess.run([ROOT / "node_modules/.bin/tsc", "-p", NODE, "--outDir", built], check=True)
+BOM = "\ufeff"
+HARMLESS = {
+    "clean": lambda text: text,
+    "bom": lambda text: BOM + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "bom and crlf": lambda text: BOM + text.replace("\n", "\r\n"),
+    "stray output": lambda text: f"\n<p>{SECRET}</p>{' ' * 100_000}{text}?>\n\n",
+    "a warning": lambda text: text.replace("return", "echo $nothing; return"),
+}
+BROKEN = {
+    "empty": lambda _: "",
+    "no tag": lambda text: text.replace("<?php", ""),
+    "no return": lambda text: text.replace("return", "$config ="),
+    "no arrow": lambda text: text.replace("'secret' =>", "'secret'"),
+    "no arrow after a bom": lambda text: BOM + text.replace("'secret' =>", "'secret'"),
+    "no quotes": lambda text: text.replace(f"'{SECRET}'", SECRET),
+    "exit": lambda text: text.replace("return", f"exit('{SECRET}'); return"),
+    "flush and exit": lambda text: text.replace("return", "ob_flush(); flush(); exit; return"),
+    "fatal": lambda text: text.replace("return", "function time() {} return"),
+    "placeholder": lambda text: text.replace(SECRET, "whsec_..."),
+    "empty key": lambda text: text.replace(SECRET, "whsec_"),
+    "wrong database": lambda text: text.replace("site.db", "other.db"),
+    "wrong driver": lambda text: text.replace("sqlite:", "sqllite:"),
+    **{
+        f"misspelled {key}": lambda text, key=key: text.replace(f"'{key}'", f"'{key}s'")
+        for key in ("secret", "dsn", "from", "unsubscribe")
+    },
+}
+
+
+@pytest.mark.parametrize("change", HARMLESS)
+def test_the_php_receiver_overlooks_what_its_config_prints(php, inbox, change):
+    (php.site / "config.php").write_bytes(HARMLESS[change](php.config).encode())
+    php.add_link("aldric", now())
+    event = notice("aldric", item("Oak", now()))
+    refusal = fetch(signed(php.hook, event, WRONG_SECRET))
+    assert refusal == (401, "The signature is wrong or too old.")
+    inbox.answer = "451 Try later"
+    assert post_event(php.hook, event) == 500
+    inbox.answer = "250 OK"
+    assert fetch(signed(php.hook, event)) == (204, "")
+    assert inbox.take("aldric")[0]["From"] == "notices@example.org"
+
+
+def test_the_php_receiver_refuses_until_it_is_repaired_and_keeps_its_secret(php, inbox):
+    php.add_link("aldric", now())
+    event, config = notice("aldric", item("Oak", now())), php.site / "config.php"
+    faults = [
+        *((config, change(php.config).encode()) for change in BROKEN.values()),
+        (config, php.config.encode("utf-16")),
+        (config, None),
+        (php.site / "wording.php", b"<?php return function ("),
+        (php.site / "wording.php", None),
+        (php.sendmail, b"raise SystemExit(75)"),
+        (php.sendmail, None),
+    ]
+    for path, content in faults:
+        good = path.read_bytes()
+        path.unlink()
+        if content is not None:
+            path.write_bytes(content)
+        status, text = fetch(signed(php.hook, event))
+        forged_status, forged_text = fetch(signed(php.hook, event, WRONG_SECRET))
+        assert status == 500 and forged_status in (401, 500), (path, content)
+        printed = (text + forged_text + php.log.read_text()).replace("\0", "")
+        assert SECRET[:12] not in printed, content
+        path.write_bytes(good)
+    inbox.take()
+    assert [acct for acct, _ in php.take(event)] == ["aldric"]
+
+
+def webhook_test(url, secret=SECRET):
+    table = {"url": url, "secret": secret}
+    flags = [f"--set=webhooks.site.{key}={value}" for key, value in table.items()]
+    return shardwire("webhook", "test", "site", *flags)
+
+
+def test_the_webhook_test_passes_only_a_receiver_that_works(sidecar, portal, php):
+    portal.serve(sidecar)
+    for url in portal.hook, php.hook:
+        assert webhook_test(url).returncode == 0
+        assert webhook_test(url, WRONG_SECRET).returncode == 1
+    (php.site / "config.php").write_text(php.config.replace("site.db", "other.db"))
+    assert webhook_test(php.hook).returncode == 1
+    (php.site / "config.php").write_text(php.config)
+    (php.site / "receiver.php").write_bytes(BOM.encode() + (PHP / "receiver.php").read_bytes())
+    result = webhook_test(php.hook)
+    assert result.returncode == 1 and "not even a BOM" in result.stdout
+
+
+def test_the_receivers_take_the_json_format(start, portal, php, inbox):
+    settings = {
+        f"webhooks.{name}.{key}": value
+        for name, url in [("portal", portal.hook), ("php", php.hook)]
+        for key, value in [("url", url), ("secret", SECRET), ("format", "json")]
+    }
+    sidecar = start(settings=settings)
+    portal.serve(sidecar)
+    portal.add_link("aldric", now())
+    php.add_link("brenna", now())
+    sidecar.deliver(*break_in("Aldric", now()), *break_in("Brenna", now()))
+    assert all("203.0.113.7" in mail.get_content() for mail in inbox.take("aldric", "brenna"))
+
+
+class Node:
+    def __init__(self, spawn, broker, prefix, folder):
+        self.spawn, self.broker, self.prefix, self.folder = spawn, broker, prefix, folder
+        self.links, self.log = folder / "links.json", folder / "told.log"
+        self.links.write_text("[]")
+        self.process, self.seen = None, 0
+
+    def launch(self):
+        built = ROOT / "build/node-notices"
+        subprocess.run([ROOT / "node_modules/.bin/tsc", "-p", NODE, "--outDir", built], check=True)
+        flags = ["--brokers", self.broker.address, "--topic-prefix", self.prefix]
+        with self.log.open("a") as output:
+            self.process = self.spawn(
+                "node", built / "main.js", *flags, cwd=self.folder, stdout=output
+            )
+
+    def add_link(self, acct, linked_at, created=None, mailed=None):
+        link = {"shard": "britannia", "acct": acct, "linkedAt": instant(linked_at)}
+        link |= {"acctCreated": instant(created)} if created else {}
+        others = [one for one in json.loads(self.links.read_text()) if one["acct"] != acct]
+        (self.folder / "next").write_text(json.dumps([*others, link]))
+        (self.folder / "next").replace(self.links)
+        if mailed:
+            told = [*self.told().items(), (f"britannia/{acct}", mailed)]
+            (self.folder / "told.json").write_text(json.dumps(told))
+
+    def linked(self):
+        return sorted({link["acct"] for link in json.loads(self.links.read_text())} - {"last"})
+
+    def told(self):
+        saved = self.folder / "told.json"
+        return dict(json.loads(saved.read_text())) if saved.exists() else {}
+
+    def printed(self):
+        """The accounts and their items, since the last call."""
+        rows = [row for row in map(json.loads, self.log.read_text().splitlines()) if "items" in row]
+        new, self.seen = rows[self.seen :], len(rows)
+        return [(row["account"].removeprefix("britannia/"), row["items"]) for row in new]
+
+    def take(self, *events):
+        """The news of one more account shows when the events before it have been handled."""
+        marker = notice("last", item("Last", now()))
+        if not self.process:
+            for topic in "notices", "logins":
+                self.broker.create_topic(f"{self.prefix}.{topic}", 1, {})
+        with closing(KafkaProducer(bootstrap_servers=self.broker.address)) as producer:
+            for event in *events, marker:
+                topic = "logins" if event["type"] == "account.removed" else "notices"
+                key, value = f"britannia/{event['subject']}".encode(), json.dumps(event).encode()
+                producer.send(f"{self.prefix}.{topic}", value, key).get(20)
+        if not self.process:
+            self.add_link("last", now())
+            self.launch()
+        wait_for(lambda: self.told().get("britannia/last") == marker["data"]["newsAt"], "news", 60)
+        return sorted((acct, json.dumps(items)) for acct, items in self.printed() if acct != "last")
+
+
+@pytest.fixture
+def node(spawn, broker, prefix, tmp_path):
+    return Node(spawn, broker, prefix, tmp_path)
+
+
+def test_the_node_example_tells_each_linked_account_once(start_with_kafka, broker, prefix, node):
     sidecar = start_with_kafka(settings={"kafka.delivery": "exactly-once"})
     friday = now() - 72 * HOUR
-    sidecar.deliver(*weekend(friday))
+    for player in PLAYERS:
+        node.add_link(player, friday)
+    sidecar.deliver(*weekend(friday), *break_in("Zed", now()))
     published(sidecar, broker, prefix)
-    log = tmp_path / "told.log"
-
-    def launch():
-        with log.open("a") as output:
-            flags = ["--brokers", broker.address, "--topic-prefix", prefix]
-            return spawn("node", built / "main.js", *flags, cwd=tmp_path, stdout=output)
 
     def told(count):
-        saved = tmp_path / "told.json"
-        wait_for(lambda: saved.exists() and len(json.loads(saved.read_text())) >= count, "news", 60)
-        rows = [row for row in map(json.loads, log.read_text().splitlines()) if "account" in row]
-        return sorted(
-            (row["account"].removeprefix("britannia/"), len(row["items"])) for row in rows
-        )
+        wait_for(lambda: len(node.told()) >= count, "news", 60)
+        return sorted((acct, len(items)) for acct, items in node.printed())
 
-    first = launch()
-    monday = [("aldric", 15), *((player, 1) for player in [*PLAYERS[1:5], "hale"])]
-    assert told(6) == monday
-    first.kill()
-    launch()
-    sidecar.deliver(*break_in("Zed", now()))
-    assert told(7) == [*monday, ("zed", 1)]
+    node.launch()
+    assert told(5) == [("aldric", 15), *((player, 1) for player in PLAYERS[1:5])]
+    wait_for(lambda: node.linked() == PLAYERS[:-1], "Hale to be unlinked")
+    node.process.kill()
+    node.launch()
+    node.add_link("zed", now())
+    assert told(6) == [("zed", 1)]
+    assert sidecar.command("account", "erase", "Dara", "--yes").returncode == 0
+    wait_for(lambda: "britannia/dara" not in node.told(), "the erased account to be forgotten")
+    assert "dara" not in node.linked()
+
+
+@pytest.fixture(params=["portal", "php", "node"])
+def website(request):
+    example = request.getfixturevalue(request.param)
+    if request.param == "portal":
+        example.serve(request.getfixturevalue("sidecar"))
+    return example
+
+
+CREATED = 1_709_287_200_012  # 2024-03-01T10:00:00.012Z
+LINKED = CREATED - 12 + 24 * HOUR
+NONE = "0001-01-01T00:00:00"
+# The link's acctCreated, the notice's, and what must come of it.
+NOTICES = [
+    (CREATED, instant(CREATED), "mail"),
+    (CREATED, instant(CREATED + 1), "unlink"),
+    (CREATED, instant(CREATED - 1), "ignore"),
+    (CREATED, None, "mail"),
+    (None, instant(LINKED + 1), "unlink"),
+    (None, instant(LINKED), "mail"),
+    (None, instant(CREATED), "mail"),
+    (None, None, "mail"),
+]
+# The link's acctCreated, the removal's as a shard may write it, its time, and what must come of it.
+REMOVALS = [
+    (CREATED, instant(CREATED), LINKED - 1, "unlink"),
+    (CREATED, instant(CREATED + 1), LINKED - 1, "unlink"),
+    (CREATED, instant(CREATED - 1), LINKED + 1, "ignore"),
+    (CREATED, "2024-03-01T05:00:00.012-05:00", LINKED - 1, "unlink"),
+    (CREATED, "2024-03-01T12:00:00.011+02:00", LINKED + 1, "ignore"),
+    (CREATED, "2024-03-01t10:00:00.0119999999999z", LINKED + 1, "ignore"),
+    (CREATED, "2024-03-01 10:00:00.02Z", LINKED - 1, "unlink"),
+    (CREATED, "2024-03-01T10:00:00Z", LINKED + 1, "ignore"),
+    *((CREATED, none, LINKED, "unlink") for none in (None, NONE, f"{NONE}Z", "yesterday", 7)),
+    *((CREATED, none, LINKED - 1, "ignore") for none in (None, NONE, "tomorrow")),
+    (None, instant(CREATED), LINKED + 1, "unlink"),
+    (None, instant(CREATED), LINKED - 1, "ignore"),
+]
+
+
+def test_a_website_tells_the_owners_of_a_name_apart(website):
+    events, wanted = [], {}
+    for number, (ours, theirs, outcome) in enumerate(NOTICES):
+        website.add_link(acct := f"notice{number}", LINKED, ours)
+        stamp = {"acctCreated": theirs} if theirs else {}
+        events.append(notice(acct, item("Oak", now()), **stamp))
+        wanted[acct] = outcome
+    for number, (ours, theirs, t, outcome) in enumerate(REMOVALS):
+        website.add_link(acct := f"removal{number}", LINKED, ours)
+        events.append(event_of("account.removed", acct, t, acctCreated=theirs))
+        wanted[acct] = outcome
+    # A notice with no news unlinks too, and an erasure never has an acctCreated.
+    for acct in "empty", "erased":
+        website.add_link(acct, LINKED, CREATED)
+        wanted[acct] = "unlink"
+    events += [
+        event_of("account.notice", "empty", now(), items=[], acctCreated=instant(CREATED + 1)),
+        event_of("account.erased", "erased", now()),
+    ]
+
+    mailed = [acct for acct, _ in website.take(*events)]
+    assert mailed == sorted(acct for acct in wanted if wanted[acct] == "mail")
+    assert website.linked() == sorted(acct for acct in wanted if wanted[acct] != "unlink")
+    # The notice that was ignored has not used up its owner's news.
+    own = notice("notice2", item("Elm", now() - HOUR), acctCreated=instant(CREATED))
+    assert [acct for acct, _ in website.take(own)] == ["notice2"]
+
+
+def test_a_mail_leaves_out_what_is_doubtful_or_not_yet_news(website):
+    t = now() - HOUR
+    website.add_link("aldric", LINKED)
+
+    def mailed(*items, **fields):
+        mails = website.take(notice("aldric", *items, **fields))
+        return [re.findall("Oak|Elm|Ash|Yew", text) for _, text in mails]
+
+    oak, elm, ash = item("Oak", t, doubtful=False), item("Elm", t + 1), item("Ash", None)
+    doubted = elm | {"doubtful": True}
+    assert mailed(doubted, ash) == []
+    assert mailed(oak, doubted, ash, item("Yew", None, doubtful=True)) == [["Oak"]]
+    assert mailed(oak, doubted, ash) == []
+    assert mailed(oak, elm, ash) == [["Oak", "Elm"]]
+    # The news is among the items that the notice had no room for.
+    assert mailed(oak, elm, more=1, newsAt=instant(t + 2)) == [["Oak", "Elm"]]
+
+
+@pytest.mark.parametrize("name", ["portal", "php", "node"])
+def test_what_the_released_example_stored_still_works(request, name):
+    website, t = request.getfixturevalue(name), now() - HOUR
+    if name != "node":
+        website.use_released_table()
+    for acct in PLAYERS[:4]:
+        website.add_link(acct, LINKED, mailed=instant(t))
+    if name == "portal":
+        website.serve(request.getfixturevalue("sidecar"))
+    mails = website.take(
+        notice("aldric", item("Oak", t), acctCreated=instant(CREATED)),
+        notice("brenna", item("Oak", t + 1), acctCreated=instant(CREATED)),
+        notice("cedric", item("Oak", t + 1), acctCreated=instant(LINKED + 1)),
+        event_of("account.removed", "dara", t, acctCreated=instant(CREATED)),
+    )
+    assert [acct for acct, _ in mails] == ["brenna"]
+    assert website.linked() == ["aldric", "brenna"]
+    if name == "portal":
+        website.link("edda", now(), acctCreated=instant(CREATED))
+        assert website.linked() == ["aldric", "brenna", "edda"]
+
+
+FIRST = {"acctCreated": "2024-03-01T10:00:00.0129999Z"}
+SECOND = {"acctCreated": "2024-03-01T11:00:00.013+01:00"}
+
+
+def home(serial, name, acct="Aldric", **fields):
+    return house(serial, t=now(), ownerAcct=acct, name=name, **fields)
+
+
+@pytest.mark.parametrize("stamp", [FIRST, {}], ids=["with acctCreated", "without"])
+def test_the_portal_shows_nobody_the_things_of_another_owner(sidecar, portal, stamp):
+    """No webhook is set, so the portal never hears of the removal."""
+    portal.serve(sidecar)
+    first = portal.link("aldric", now(), **stamp)
+    sidecar.deliver(home(1, "Oak", **stamp))
+    assert "Oak" in fetch(portal.url, visitor=first)[1]
+
+    later = SECOND if stamp else {"acctCreated": instant(now() + 1)}
+    sidecar.deliver(home(2, "Elm", **later))
+    text = fetch(portal.url, visitor=first)[1]
+    assert "Elm" not in text and "Link my account" in text and portal.linked() == []
+
+    second = portal.link("aldric", now(), "stranger", **later)
+    text = fetch(portal.url, visitor=second)[1]
+    assert "Elm" in text and not (stamp and "Oak" in text)
+
+
+def test_the_next_owner_does_not_inherit_a_link_by_typing_its_address(sidecar, portal, inbox):
+    portal.serve(sidecar)
+    first = portal.link("aldric", now(), **FIRST)
+    assert (
+        portal.submit(give_code(sidecar, "aldric", now(), **FIRST), "aldric@example.org")[0] == 200
+    )
+    inbox.take()
+    assert "Warnings go to" in fetch(portal.url, visitor=first)[1]
+
+    code = give_code(sidecar, "aldric", now(), **SECOND)
+    assert "Open it to turn on the warnings" in portal.submit(code, "aldric@example.org")[1]
+    assert "Confirm" in inbox.take("aldric")[0]["Subject"]
+    assert "Link my account" in fetch(portal.url, visitor=first)[1]
+
+
+def test_a_retaken_name_is_unlinked_though_the_shard_sent_no_removal(start, portal, php, inbox):
+    settings = {
+        f"webhooks.{name}.{key}": value
+        for name, url in [("portal", portal.hook), ("php", php.hook)]
+        for key, value in [("url", url), ("secret", SECRET)]
+    }
+    sidecar = start(settings=settings | {"notices.gather": "0s"})
+    portal.serve(sidecar)
+    portal.link("aldric", now(), **FIRST)
+    php.add_link("aldric", now(), CREATED)
+    sidecar.deliver(
+        idoc(1, "Aldric", now(), now() + 9 * HOUR, name="Oak", **FIRST), beat(1, t=now())
+    )
+    assert all("Oak" in mail.get_content() for mail in inbox.take("aldric", "aldric"))
+
+    sidecar.deliver(
+        idoc(2, "Aldric", now(), now() + 9 * HOUR, name="Elm", **SECOND), beat(1, t=now())
+    )
+    wait_for(lambda: portal.linked() == php.linked() == [], "both to unlink")
+    portal.link("aldric", now(), "stranger", **SECOND)
+    text = inbox.take("stranger")[0].get_content()
+    assert "Elm" in text and "Oak" not in text

@@ -1,30 +1,47 @@
 """What the portal does with an event, wherever it came from."""
 
-from typing import Any
-
-from . import links, mail, wording
-
-Json = dict[str, Any]
+from . import links, mail, owners, wording
+from .owners import Json
 
 
 def handle(event: Json) -> None:
     """An event may come twice. Raises OSError where it should be handled again later."""
     shard = event["source"].removeprefix("/shards/")
     if event["type"] == "account.notice":
-        mail_if_news(shard, event["data"])
+        take_notice(shard, event["data"])
     elif event["type"] in ("account.removed", "account.erased"):
-        # A link that is younger than the event belongs to the name's next owner.
-        moment = wording.parse(event["time"]).timestamp()
-        # The subject is in lower case. `data.acct` is as the shard spelled it.
-        links.remove_if_older(shard, event.get("subject", ""), moment)
+        take_removal(shard, event)
 
 
-def mail_if_news(shard: str, notice: Json) -> None:
-    """The one rule: mail the latest notice when its newsAt is later than the last one mailed."""
+def take_removal(shard: str, event: Json) -> None:
+    """A removal may come late, when the link already belongs to the name's next owner."""
     with links.transaction() as db:
-        link = links.of_account(db, shard, notice["acct"])
-        # The sidecar writes every instant in the same form, so they compare as text.
-        if link and link.confirmed and notice.get("newsAt", "") > link.mailed_news_at:
-            mail.send_notice(link, notice)
+        # The subject is in lower case. `data.acct` is as the shard spelled it.
+        if not (link := links.of_account(db, shard, event.get("subject", ""))):
+            return
+        created = owners.created(event["data"])
+        if created is not None and link.acct_created is not None:
+            ended = created >= link.acct_created
+        else:
+            ended = link.linked_at <= wording.parse(event["time"]).timestamp()
+        if ended:
+            links.remove(db, link)
+
+
+def take_notice(shard: str, notice: Json) -> None:
+    with links.transaction() as db:
+        if not (link := links.of_account(db, shard, notice["acct"])):
+            return
+        if link.owner_of(notice) == "later":
+            links.remove(db, link)
+        if link.owner_of(notice) != "same" or not link.confirmed:
+            return
+        items = [item for item in notice["items"] if "newsAt" in item and not item.get("doubtful")]
+        # What is left out must stay news. Only the notice's newsAt speaks for the `more` items.
+        dated = [notice] if items and "more" in notice else items
+        # The sidecar writes every newsAt in the same form, so they compare as text.
+        news_at = max((one["newsAt"] for one in dated), default="")
+        if news_at > link.mailed_news_at:
+            mail.send_notice(link, notice | {"items": items})
             update = "UPDATE links SET mailed_news_at = ? WHERE (shard, acct) = (?, ?)"
-            db.execute(update, (notice["newsAt"], shard, link.acct))
+            db.execute(update, (news_at, shard, link.acct))

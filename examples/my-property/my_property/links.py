@@ -5,9 +5,11 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
+from . import owners
+from .owners import Json
 from .settings import settings
 
 TABLE = """
@@ -22,6 +24,7 @@ CREATE TABLE IF NOT EXISTS links (
     unsubscribe_token TEXT NOT NULL UNIQUE,
     confirmed INTEGER NOT NULL,
     mailed_news_at TEXT NOT NULL,
+    acct_created INTEGER,
     PRIMARY KEY (shard, acct));
 """
 
@@ -31,12 +34,22 @@ class Link:
     shard: str
     acct: str
     email: str
-    linked_at: float
+    linked_at: float  # Unix seconds
     session_token: str
     confirm_token: str
     unsubscribe_token: str
     confirmed: bool = False
     mailed_news_at: str = ""
+    acct_created: int | None = None  # Unix milliseconds
+
+    def owner_of(self, data: Json) -> Literal["earlier", "same", "later"]:
+        """Which owner of the name a notice, house, vendor or link code belongs to."""
+        created = owners.created(data)
+        if created is None or created == self.acct_created:
+            return "same"
+        if self.acct_created is None:
+            return "later" if created / 1000 > self.linked_at else "same"
+        return "later" if created > self.acct_created else "earlier"
 
 
 @contextmanager
@@ -50,6 +63,10 @@ def transaction() -> Iterator[sqlite3.Connection]:
 def create_table() -> None:
     with closing(sqlite3.connect(settings().database, timeout=60)) as db:
         db.executescript(TABLE)
+    with transaction() as db:
+        # The table of release 0.2.0 lacks this column.
+        if all(name != "acct_created" for _, name, *_ in db.execute("PRAGMA table_info(links)")):
+            db.execute("ALTER TABLE links ADD COLUMN acct_created INTEGER")
 
 
 def of_account(db: sqlite3.Connection, shard: str, acct: str) -> Link | None:
@@ -63,17 +80,19 @@ def by_token(use: Literal["session", "confirm", "unsubscribe"], token: str) -> L
     return Link(*row) if row else None
 
 
-def add(shard: str, acct: str, email: str) -> Link:
-    """With the address that the account already has, this is only a sign-in."""
+def add(account: Json, email: str) -> Link:
+    """With the same owner and address as the link that exists, this is only a sign-in."""
+    shard, acct = account["shard"], account["acct"]
     with transaction() as db:
-        known = of_account(db, shard, acct)
-        if known and known.email.lower() == email.lower():
-            update = "UPDATE links SET linked_at = ? WHERE (shard, acct) = (?, ?)"
-            db.execute(update, (time.time(), shard, acct))
-            return known
-        session, confirm, unsubscribe = (secrets.token_urlsafe(24) for _ in range(3))
-        link = Link(shard, acct, email, time.time(), session, confirm, unsubscribe)
-        db.execute("REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(link))
+        link = of_account(db, shard, acct)
+        if link and link.owner_of(account) == "same" and link.email.lower() == email.lower():
+            link = replace(link, linked_at=time.time())
+        else:
+            session, confirm, unsubscribe = (secrets.token_urlsafe(24) for _ in range(3))
+            link = Link(shard, acct, email, time.time(), session, confirm, unsubscribe)
+        if (created := owners.created(account)) is not None:
+            link = replace(link, acct_created=created)
+        db.execute("REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(link))
         return link
 
 
@@ -87,7 +106,5 @@ def unsubscribe(token: str) -> None:
         db.execute("DELETE FROM links WHERE unsubscribe_token = ?", (token,))
 
 
-def remove_if_older(shard: str, acct: str, moment: float) -> None:
-    with transaction() as db:
-        delete = "DELETE FROM links WHERE (shard, acct) = (?, ?) AND linked_at <= ?"
-        db.execute(delete, (shard, acct, moment))
+def remove(db: sqlite3.Connection, link: Link) -> None:
+    db.execute("DELETE FROM links WHERE session_token = ?", (link.session_token,))

@@ -52,7 +52,15 @@ def unavailable(error: OSError) -> ResponseReturnValue:
 def home() -> ResponseReturnValue:
     if not (link := links.by_token("session", session.get("link", ""))):
         return render_template("link.html")
-    houses, vendors = sidecar.state("houses", link), sidecar.state("vendors", link)
+    # The sidecar is asked by name, and it may know of a new owner before the portal does.
+    found = [sidecar.state(route, link) for route in ("houses", "vendors", "notices")]
+    if any(link.owner_of(data) == "later" for listed in found for data in listed):
+        with links.transaction() as db:
+            links.remove(db, link)
+        return render_template("link.html")
+    houses, vendors, _ = (
+        [data for data in listed if link.owner_of(data) == "same"] for listed in found
+    )
     return render_template("property.html", link=link, houses=houses, vendors=vendors)
 
 
@@ -64,12 +72,12 @@ def link_account() -> ResponseReturnValue:
     if not mail.is_address(email):
         return render_template("link.html", problem="That is not a mail address."), 400
     try:
-        shard, acct = sidecar.redeem(request.form["code"][:100], request.remote_addr or "")
+        account = sidecar.redeem(request.form["code"][:100], request.remote_addr or "")
     except HTTPError as error:
         if error.code not in REFUSALS:
             raise
         return render_template("link.html", problem=REFUSALS[error.code]), error.code
-    link = links.add(shard, acct, email)
+    link = links.add(account, email)
     if not link.confirmed:
         try:
             mail.send_confirmation(link)
@@ -103,7 +111,7 @@ def confirm(token: str) -> ResponseReturnValue:
     links.confirm(token)
     # The account's notice may have passed while there was nobody to mail it to.
     for notice in sidecar.state("notices", link):
-        events.mail_if_news(link.shard, notice)
+        events.take_notice(link.shard, notice)
     return say("Your address is confirmed. We write only when something needs you.")
 
 

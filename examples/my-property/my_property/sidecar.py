@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from .links import Link
+from .owners import Json
 from .settings import settings
 
 
@@ -22,13 +23,13 @@ def call(path: str, body: object = None) -> Any:
         return json.load(response)
 
 
-def redeem(code: str, client: str) -> tuple[str, str]:
-    """Gives the shard and the account. Wrong guesses are counted for each `client`."""
-    answer = call("/v1/links", {"code": code, "client": client})
-    return answer["shard"], answer["acct"]
+def redeem(code: str, client: str) -> Json:
+    """Gives `shard`, `acct` and maybe `acctCreated`. Wrong guesses count against the `client`."""
+    account: Json = call("/v1/links", {"code": code, "client": client})
+    return account
 
 
-def state(route: str, link: Link) -> list[dict[str, Any]]:
+def state(route: str, link: Link) -> list[Json]:
     """The data of the account's latest `houses`, `vendors` or `notices`."""
     query = {"shard": link.shard, "acct": link.acct}
     found = []

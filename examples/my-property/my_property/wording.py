@@ -185,7 +185,7 @@ def letter(shard: str, notice: Json, last_mailed: str) -> tuple[str, str]:
     news = []
     for item in notice["items"]:
         heading, line, advice = tell(item)
-        is_new = "newsAt" not in item or item["newsAt"] > last_mailed
+        is_new = item["newsAt"] > last_mailed
         if is_new:
             news.append(heading)
         mark = "New: " if is_new and last_mailed else ""

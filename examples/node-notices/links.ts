@@ -1,5 +1,5 @@
 // Which accounts your users have linked, and whether an event is about the same owner of the name.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 
 export interface Link {
   shard: string;
@@ -10,6 +10,7 @@ export interface Link {
 
 /** An `account.removed` or an `account.erased`. */
 export interface Removal {
+  id: string;
   time: string;
   data: { acctCreated?: unknown };
 }
@@ -29,11 +30,15 @@ export function ownerOf(link: Link, notice: { acctCreated?: string }): "earlier"
   return theirs > ours ? "later" : "earlier";
 }
 
-/** A removal is read again at each start, when the link may belong to the name's next owner. */
+/** A removal may come late, when the link already belongs to the name's next owner. */
 export function ends(link: Link, removal: Removal): boolean {
   const [ours, theirs] = [instant(link.acctCreated), instant(removal.data.acctCreated)];
   if (ours !== undefined && theirs !== undefined) return theirs >= ours;
   return Date.parse(link.linkedAt) <= Date.parse(removal.time);
+}
+
+export function readList<T>(path: string): T[] {
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : [];
 }
 
 export function writeJson(path: string, value: unknown): void {

@@ -1,11 +1,10 @@
 // Reads notices from Kafka, and prints each linked account's latest one when it holds news.
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import kafkajs from "kafkajs";
 import type { AccountNotice } from "./account-notice.js";
-import { ends, ownerOf, readLinks, type Removal, unlink, writeJson } from "./links.js";
+import { ends, type Link, ownerOf, readLinks, readList, type Removal, unlink, writeJson } from "./links.js";
 
 const { values: options } = parseArgs({
   options: {
@@ -28,9 +27,12 @@ async function tell(account: string, notice: AccountNotice): Promise<void> {
 }
 
 // For each account, the newsAt that it was last told of.
-const told = new Map<string, string>(existsSync(options.told) ? JSON.parse(readFileSync(options.told, "utf8")) : []);
+const told = new Map(readList<[string, string]>(options.told));
 const save = () => writeJson(options.told, [...told]);
 save(); // A file that cannot be written must stop the start, before anybody is told.
+// Each removal counts once, since a rollback can bring the account back, and its owner links again.
+const handledPath = `${options.told}.removals`;
+const handled = new Set(readList<string>(handledPath));
 
 async function tellIfNews(account: string, notice: AccountNotice): Promise<void> {
   const items = notice.items.filter((item) => item.newsAt && !item.doubtful);
@@ -48,7 +50,7 @@ async function tellIfNews(account: string, notice: AccountNotice): Promise<void>
 const notices = `${options["topic-prefix"]}.notices`;
 const logins = `${options["topic-prefix"]}.logins`;
 const latest = new Map<string, { partition: number; notice: AccountNotice }>();
-const removals = new Map<string, Removal[]>();
+const removals: [account: string, removal: Removal][] = [];
 const readToEnd = new Set<number>(); // An account's notices are all in one partition.
 const nextLogin = new Map<number, number>(); // For each partition, the first offset that is unread.
 
@@ -75,7 +77,7 @@ await consumer.run({
     if (!event) latest.delete(account);
     else if (event.type === "account.notice") latest.set(account, { partition, notice: event.data });
     else if (event.type === "account.removed" || event.type === "account.erased") {
-      removals.set(account, [...(removals.get(account) ?? []), event]);
+      if (!handled.has(event.id)) removals.push([account, event]);
     }
   },
 });
@@ -88,6 +90,14 @@ for (;;) {
   if (!offsets?.every(({ partition, low, high }) => Math.max(nextLogin.get(partition) ?? 0, +low) >= +high)) continue;
 
   const links = new Map(readLinks(options.links).map((link) => [`${link.shard}/${link.acct}`, link]));
+  const drop = (account: string, link: Link) => links.delete(account) && unlink(options.links, link);
+  for (const [account, removal] of removals) {
+    const link = links.get(account);
+    if (link && ends(link, removal)) drop(account, link);
+    handled.add(removal.id);
+  }
+  if (removals.splice(0).length) writeJson(handledPath, [...handled]);
+
   // Nothing is kept of an account with no link, so a newly linked user hears what already stands.
   const unlinked = [...told.keys()].filter((account) => !links.has(account));
   for (const account of unlinked) told.delete(account);
@@ -95,12 +105,9 @@ for (;;) {
 
   for (const [account, link] of links) {
     const last = latest.get(account);
-    const notice = last && ready.has(last) ? last.notice : undefined;
-    const owner = notice && ownerOf(link, notice);
-    if (owner === "later" || removals.get(account)?.some((removal) => ends(link, removal))) {
-      unlink(options.links, link);
-    } else if (notice && owner === "same") {
-      await tellIfNews(account, notice);
-    }
+    if (!last || !ready.has(last)) continue;
+    const owner = ownerOf(link, last.notice);
+    if (owner === "later") drop(account, link);
+    if (owner === "same") await tellIfNews(account, last.notice);
   }
 }

@@ -838,6 +838,18 @@ def test_a_website_tells_the_owners_of_a_name_apart(website):
     assert [acct for acct, _ in website.take(own)] == ["notice2"]
 
 
+@pytest.mark.parametrize("website", ["portal", "node"], indirect=True)
+def test_a_removal_that_is_read_again_spares_an_account_that_a_rollback_brought_back(website):
+    removed = event_of("account.removed", "aldric", now(), acctCreated=instant(CREATED))
+    website.add_link("aldric", LINKED, CREATED)
+    assert (website.take(removed), website.linked()) == ([], [])
+    website.add_link("aldric", now(), CREATED)
+    if isinstance(website, Node):
+        website.process.kill()
+        website.launch()
+    assert (website.take(removed), website.linked()) == ([], ["aldric"])
+
+
 def test_a_mail_leaves_out_what_is_doubtful_or_not_yet_news(website):
     t = now() - HOUR
     website.add_link("aldric", LINKED)

@@ -19,5 +19,5 @@ def create_app() -> Flask:
     if settings().webhook_secret:
         app.register_blueprint(webhook.blueprint)
     app.cli.add_command(kafka_feed.follow)
-    links.create_table()
+    links.create_tables()
     return app

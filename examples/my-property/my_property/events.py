@@ -16,6 +16,10 @@ def handle(event: Json) -> None:
 def take_removal(shard: str, event: Json) -> None:
     """A removal may come late, when the link already belongs to the name's next owner."""
     with links.transaction() as db:
+        # Each counts once, since a rollback can bring the account back, and its owner links again.
+        insert = "INSERT OR IGNORE INTO handled_removals VALUES (?)"
+        if not db.execute(insert, (event["id"],)).rowcount:
+            return
         # The subject is in lower case. `data.acct` is as the shard spelled it.
         if not (link := links.of_account(db, shard, event.get("subject", ""))):
             return

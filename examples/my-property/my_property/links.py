@@ -1,4 +1,4 @@
-"""The portal's one table: which address belongs to which game account."""
+"""The portal's database: which address belongs to which game account."""
 
 import secrets
 import sqlite3
@@ -12,7 +12,7 @@ from . import owners
 from .owners import Json
 from .settings import settings
 
-TABLE = """
+TABLES = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS links (
     shard TEXT NOT NULL,
@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS links (
     mailed_news_at TEXT NOT NULL,
     acct_created INTEGER,
     PRIMARY KEY (shard, acct));
+CREATE TABLE IF NOT EXISTS handled_removals (id TEXT PRIMARY KEY);
 """
 
 
@@ -60,9 +61,9 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield db
 
 
-def create_table() -> None:
+def create_tables() -> None:
     with closing(sqlite3.connect(settings().database, timeout=60)) as db:
-        db.executescript(TABLE)
+        db.executescript(TABLES)
     with transaction() as db:
         # The table of release 0.2.0 lacks this column.
         if all(name != "acct_created" for _, name, *_ in db.execute("PRAGMA table_info(links)")):

@@ -46,6 +46,15 @@ def test_the_vendor_pays_twice_and_is_dismissed(events):
     assert [data["cause"] for data in data_of("vendor.removed", events)] == ["dismissed"]
 
 
+def test_the_account_keeps_its_identity_and_the_save_has_both_ends(events):
+    named = [event["data"] for event in events if "ownerAcct" in event["data"]]
+    named += [data for data in data_of("account.login.result", events) if data["accepted"]]
+    (created,) = {data["acctCreated"] for data in named}
+    assert instant(created) < instant(data_of("house.decay", events)[0]["lastRefreshed"])
+    assert data_of("account.removed", events) == []
+    assert [data["state"] for data in data_of("server.save", events)] == ["begin", "end"]
+
+
 def test_each_login_has_its_verdict(events):
     assert [
         (data["via"], data["derived"]["verdict"], data.get("reason"))

@@ -24,9 +24,10 @@ shardwire_folder(http PUBLIC sw_event PRIVATE absl::time ZLIB::ZLIB)
 shardwire_folder(outputs PUBLIC sw_store)
 shardwire_folder(outputs/kafka PUBLIC sw_outputs sw_config PRIVATE PkgConfig::rdkafka)
 shardwire_folder(outputs/market PUBLIC sw_outputs sw_rules)
-shardwire_folder(outputs/webhook PUBLIC sw_outputs sw_config
+shardwire_folder(outputs/owed PUBLIC sw_outputs)
+shardwire_folder(outputs/webhook PUBLIC sw_outputs_owed sw_config
   PRIVATE PkgConfig::curl OpenSSL::Crypto)
-shardwire_folder(intake PUBLIC sw_link sw_schema sw_rules sw_outputs)
+shardwire_folder(intake PUBLIC sw_link sw_schema sw_rules sw_outputs_owed)
 shardwire_folder(control PUBLIC sw_intake)
 shardwire_folder(conform PUBLIC sw_intake)
 shardwire_folder(api PUBLIC sw_control sw_http sw_outputs_market sw_outputs_kafka PRIVATE prometheus-cpp::core

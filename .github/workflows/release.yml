@@ -1,4 +1,4 @@
-# Attaches the files of scripts/release to the release of a tag such as v0.2.0.
+# Attaches the files of scripts/release to the release of a tag such as v0.3.0.
 # This workflow has not been run.
 name: Release
 on:

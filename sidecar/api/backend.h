@@ -61,11 +61,6 @@ struct OptionTicket {
   std::int64_t number = 0;
 };
 
-struct LinkedAccount {
-  std::string shard;
-  std::string acct;
-};
-
 struct PublicShard {
   std::string name;
   bool up = false;
@@ -86,8 +81,8 @@ class Backend {
 
   virtual absl::StatusOr<market::Found> SearchMarket(const market::Search& search) = 0;
   virtual absl::StatusOr<std::vector<PublicShard>> ListPublicShards() = 0;
-  // Returns once the use of the code is synced.
-  virtual absl::StatusOr<LinkedAccount> RedeemLink(const std::string& hash) = 0;
+  // Returns once the use of the code is synced. After a failure, the code is as it was.
+  virtual absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& hash) = 0;
 
   virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
   virtual absl::StatusOr<rules::WorldSummary> Summarise() = 0;

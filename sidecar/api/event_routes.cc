@@ -3,6 +3,7 @@
 #include "absl/strings/numbers.h"
 #include "api/call.h"
 #include "base/status.h"
+#include "event/batch.h"
 #include "http/query.h"
 #include "json/edit.h"
 #include "json/writer.h"
@@ -15,13 +16,6 @@ constexpr std::size_t kDefaultLimit = 1000;
 constexpr std::size_t kMaxLimit = 10'000;
 constexpr std::size_t kChunkBytes = 16 * kKiB;
 constexpr std::chrono::seconds kKeepAlive(10);
-
-// Every event starts with its `specversion` and its `id`, which is the cursor just after it.
-std::string_view IdOf(std::string_view event) {
-  constexpr std::string_view kBefore = R"("id":")";
-  event.remove_prefix(event.find(kBefore) + kBefore.size());
-  return event.substr(0, event.find('"'));
-}
 
 class EventStream {
  public:

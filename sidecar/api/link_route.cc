@@ -42,13 +42,19 @@ Answer RedeemLink(const Call& call) {
   if (client.size() > kMaxClientBytes) return Invalid("client is over ", kMaxClientBytes, " bytes");
 
   // The turn is taken first, so that guesses which come together are all counted.
-  if (const Millis wait = call.guards.wrong_codes.Take(client, Uptime()); wait > Millis(0))
-    return TooManyRequests(wait, "too many wrong codes");
-  const absl::StatusOr<LinkedAccount> link = call.backend.RedeemLink(HashOfCode(body.Text("code")));
-  if (!absl::IsNotFound(link.status())) call.guards.wrong_codes.GiveBack(client);
+  const Millis wait = call.guards.wrong_codes.Take(client, Uptime());
+  const bool has_turn = wait <= Millis(0);
+  // All who are not named share one count, so it must not stop a right code.
+  if (!has_turn && !client.empty()) return TooManyRequests(wait, "too many wrong codes");
+  const absl::StatusOr<rules::LinkedAccount> link =
+      call.backend.RedeemLink(HashOfCode(body.Text("code")));
+  const bool is_wrong = absl::IsNotFound(link.status());
+  if (is_wrong && !has_turn) return TooManyRequests(wait, "too many wrong codes");
+  if (!is_wrong && has_turn) call.guards.wrong_codes.GiveBack(client);
   SW_TRY(link.status());
-  return JsonObject(
-      [&](JsonWriter& json) { json.Field("shard", link->shard).Field("acct", link->acct); });
+  return JsonObject([&](JsonWriter& json) {
+    json.Field("shard", link->shard).Field("acct", link->acct).Field("acctCreated", link->created);
+  });
 }
 
 }  // namespace shardwire::api

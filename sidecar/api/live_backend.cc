@@ -96,24 +96,36 @@ absl::StatusOr<std::vector<PublicShard>> LiveBackend::ListPublicShards() {
   });
 }
 
-absl::StatusOr<LinkedAccount> LiveBackend::RedeemLink(const std::string& hash) {
-  SW_ASSIGN(LinkedAccount linked,
-            mailbox_.Ask<LinkedAccount>([&]() -> absl::StatusOr<LinkedAccount> {
-              const auto link = parts_.loop.RedeemLinkCode(hash);
-              if (link) return LinkedAccount{link->shard, link->acct};
-              return absl::NotFoundError(
-                  "this code is wrong, used or over 10 minutes old; get a new one in the game");
-            }));
+absl::StatusOr<rules::LinkedAccount> LiveBackend::RedeemLink(const std::string& hash) {
   SW_ASSIGN(const auto reader, readers_.Borrow());
-  SW_TRY(AwaitStored(parts_.folder.state, *reader, parts_.loop));
-  return linked;
+  intake::Loop& loop = parts_.loop;
+  std::optional<rules::LinkedAccount> link;
+  SW_TRY(mailbox_.Call([&] {
+    if (const std::string why = loop.pause_reason(); !why.empty())
+      return Failure("the state cannot be stored: ", why);
+    loop.Amend([&](rules::Processor& processor, EventLog&) {
+      link = processor.RedeemLinkCode(hash, Now());
+    });
+    return absl::OkStatus();
+  }));
+  if (!link)
+    return absl::NotFoundError(
+        "this code is wrong, used or over 10 minutes old; get a new one in the game");
+  const absl::Status stored = AwaitStored(parts_.folder.state, *reader, loop);
+  if (stored.ok()) return *link;
+  mailbox_.Post([&loop, shard = link->shard, hash] {
+    loop.Amend([&](rules::Processor& processor, EventLog&) {
+      processor.Note(shard, NoteText(kLinkCodeReturnedNote, Now(), hash));
+    });
+  });
+  return stored;
 }
 
 absl::StatusOr<SidecarStatus> LiveBackend::ReadStatus() {
   SW_ASSIGN(SidecarStatus status,
             mailbox_.Ask<SidecarStatus>([&] { return GatherStatus(parts_, Uptime()); }));
   SW_ASSIGN(const auto reader, readers_.Borrow());
-  SW_TRY(AddDiskStatus(parts_, *reader, status));
+  SW_TRY(AddSlowStatus(parts_, *reader, status));
   status.started_at = started_at_;
   return status;
 }
@@ -165,8 +177,8 @@ std::vector<std::string> LiveBackend::ReasonsNotReady() {
     reasons.push_back("intake is paused: " + why);
   }
   for (outputs::Follower& follower : parts_.outputs.followers()) {
-    const std::string why = follower.identity().holds_back ? follower.trouble() : "";
-    if (!why.empty()) reasons.push_back(Cat(follower.identity().title, ": ", why));
+    const std::string why = follower.identity().holds_back() ? follower.trouble() : "";
+    if (!why.empty()) reasons.push_back(Cat(follower.identity().title(), ": ", why));
   }
   return reasons;
 }

@@ -20,7 +20,7 @@ class LiveBackend final : public Backend {
   absl::StatusOr<StatePage> ReadState(const rules::StateQuery& query, EventSink take) override;
   absl::StatusOr<market::Found> SearchMarket(const market::Search& search) override;
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override;
-  absl::StatusOr<LinkedAccount> RedeemLink(const std::string& hash) override;
+  absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& hash) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;
   absl::StatusOr<rules::WorldSummary> Summarise() override;
   absl::StatusOr<std::string> DescribeOptions(const std::string& shard) override;

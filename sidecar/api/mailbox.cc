@@ -16,9 +16,16 @@ absl::Status Mailbox::Call(absl::FunctionRef<absl::Status()> job) {
   return Failure("the sidecar is busy or stopping; try again");
 }
 
+void Mailbox::Post(std::function<void()> job) {
+  const std::lock_guard lock(mutex_);
+  posted_.push_back(std::move(job));
+  wake_();
+}
+
 // Jobs run under the lock, so a caller cannot give up on one that has begun.
 void Mailbox::Serve() {
   const std::lock_guard lock(mutex_);
+  for (; !posted_.empty(); posted_.pop_front()) posted_.front()();
   if (letters_.empty()) return;
   for (Letter* letter : letters_) {
     letter->result = letter->job();

@@ -24,6 +24,8 @@ class Mailbox {
     const absl::Status status = Call([&] { return (answer = job()).status(); });
     return status.ok() ? answer : status;
   }
+  // Does not wait. The job runs before any that is called later.
+  void Post(std::function<void()> job);
   void Serve();
 
  private:
@@ -37,6 +39,7 @@ class Mailbox {
   std::mutex mutex_;
   std::condition_variable answered_;
   std::deque<Letter*> letters_;
+  std::deque<std::function<void()>> posted_;
 };
 
 }  // namespace shardwire::api

@@ -55,20 +55,36 @@ void AddShard(const ShardStatus& shard, Families& out) {
             shard.dropped, labels);
   out.Gauge("houses", "Houses in the state.", shard.houses, labels);
   out.Gauge("vendors", "Vendors in the state.", shard.vendors, labels);
+  out.Gauge("news_held", "Items whose news waits until the shard sends them again.",
+            shard.held_news.items, labels);
 }
 
-void AddWebhook(const WebhookStatus& webhook, Families& out) {
-  const Labels labels = {{"webhook", webhook.name}};
-  const webhook::Memo& memo = webhook.memo;
-  out.Gauge("webhook_up", "Whether the webhook is on, and not failing.", webhook.up(), labels);
-  out.Gauge("webhook_off", "Whether its receiver has turned it off.", memo.off, labels);
-  out.Gauge("webhook_backlog_events", "Events that it has yet to post.", memo.backlog, labels);
-  out.Gauge("webhook_backlog_age_seconds", "Age of the oldest of those.",
-            Seconds(webhook.backlog_age), labels);
-  out.Gauge("webhook_last_error_time_seconds", "When a post last failed, in Unix time; else 0.",
-            Seconds(memo.last_error_at.value_or(Instant()).time_since_epoch()), labels);
-  out.Total("webhook_posted", "Events that its receiver has accepted.", memo.posted, labels);
-  out.Total("webhook_set_aside", "Events that it has set aside.", memo.set_aside, labels);
+// Each name starts with the output's kind, as in `kafka_up` and `webhook_up`.
+void AddOutput(const OutputStatus& output, Families& out) {
+  const outputs::Health& health = output.health;
+  const Labels labels = health.name.empty() ? Labels() : Labels{{health.kind, health.name}};
+  const auto gauge = [&](std::string_view name, std::string_view help, auto value) {
+    out.Gauge(Cat(health.kind, "_", name), help, value, labels);
+  };
+  const auto unix_time = [](std::optional<Instant> at) {
+    return Seconds(at.value_or(Instant()).time_since_epoch());
+  };
+  gauge("up", "Whether delivery is working.", health.trouble.empty());
+  gauge("backlog_events", "Events that it has yet to deliver.", health.backlog);
+  gauge("backlog_age_seconds", "Age of the oldest of those.", Seconds(output.backlog_age));
+  if (!health.tally) return;
+  const outputs::Tally& tally = *health.tally;
+  gauge("off", "Whether its receiver has turned it off.", tally.off);
+  gauge("accounts_owed", "Accounts that are owed a notice or a removal.", health.debts.accounts);
+  gauge("accounts_refused", "Those whose event the receiver has refused.", health.debts.refused);
+  gauge("owed_since_time_seconds", "Since when the first of them is owed, in Unix time; else 0.",
+        unix_time(health.debts.since));
+  gauge("last_error_time_seconds", "When a post last failed, in Unix time; else 0.",
+        unix_time(tally.last_error_at));
+  out.Total(Cat(health.kind, "_posted"), "Events that its receiver has accepted.", tally.posted,
+            labels);
+  out.Total(Cat(health.kind, "_set_aside"), "Events that it has set aside.", tally.set_aside,
+            labels);
 }
 
 }  // namespace
@@ -90,14 +106,7 @@ Answer Metrics(const Call& call) {
     out.Gauge("probe_state", "1 for the login probe's state.", state == NameOf(status.probe.state),
               {{"state", Cat(state)}});
   }
-  if (status.kafka) {
-    out.Gauge("kafka_up", "Whether delivery is working.", status.kafka->trouble.empty());
-    out.Gauge("kafka_backlog_events", "Events that Kafka has yet to confirm.",
-              status.kafka->backlog);
-    out.Gauge("kafka_backlog_age_seconds", "Age of the oldest of those.",
-              Seconds(status.kafka->backlog_age));
-  }
-  for (const WebhookStatus& webhook : status.webhooks) AddWebhook(webhook, out);
+  for (const OutputStatus& output : status.outputs) AddOutput(output, out);
   for (const ShardStatus& shard : status.shards) AddShard(shard, out);
   for (const CounterInfo& info : kCounterTable)
     out.Total(info.metric, info.help, CountOf(info.counter));

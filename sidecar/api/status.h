@@ -9,7 +9,8 @@
 #include "base/instant.h"
 #include "control/probe.h"
 #include "link/sessions.h"
-#include "outputs/webhook/memo.h"
+#include "outputs/health.h"
+#include "rules/state_query.h"
 
 namespace shardwire::api {
 
@@ -28,6 +29,8 @@ struct ShardStatus {
   std::size_t vendors = 0;
   bool down = false;
   bool late = false;  // It has missed two heartbeats.
+  bool saving = false;
+  rules::HeldNews held_news;
 };
 
 struct RefusalStatus {
@@ -35,21 +38,14 @@ struct RefusalStatus {
   Millis age{};
 };
 
-struct KafkaStatus {
-  std::string brokers;
-  bool exactly_once = false;
-  std::string trouble;
-  std::int64_t backlog = 0;
+struct OutputStatus {
+  outputs::Health health;
   Millis backlog_age{};
-  std::vector<std::string> concerns;  // About single topics.
 };
 
-struct WebhookStatus {
-  std::string name;
-  webhook::Memo memo;
-  Millis backlog_age{};
-
-  bool up() const { return !memo.off && memo.failures == 0; }
+struct KafkaSettings {
+  std::string brokers;
+  bool exactly_once = false;
 };
 
 struct SidecarStatus {
@@ -59,8 +55,8 @@ struct SidecarStatus {
   bool erasure_unfinished = false;
   std::vector<RefusalStatus> refusals;
   std::vector<ShardStatus> shards;
-  std::optional<KafkaStatus> kafka;
-  std::vector<WebhookStatus> webhooks;
+  std::vector<OutputStatus> outputs;
+  KafkaSettings kafka;
   std::int64_t journal_events = 0;
   std::uint64_t journal_bytes = 0;
   std::uint64_t journal_max_bytes = 0;

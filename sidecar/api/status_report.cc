@@ -3,9 +3,8 @@
 #include <filesystem>
 
 #include "base/status.h"
-#include "base/tagged.h"
 #include "intake/examine.h"
-#include "outputs/kafka/delivery.h"
+#include "rules/queries.h"
 
 namespace shardwire::api {
 namespace {
@@ -32,6 +31,7 @@ std::vector<ShardStatus> Shards(const rules::State& state, const link::Sessions&
     if (const link::Session* session = sessions.Speaker(name)) {
       shard.link = session->reliable() ? ShardStatus::Link::kReliable : ShardStatus::Link::kPlain;
       shard.peer = session->peer.name;
+      shard.saving = known.saving;
       if (session->reliable()) shard.seq = session->seq;
     }
   }
@@ -44,7 +44,8 @@ std::vector<ShardStatus> Shards(const rules::State& state, const link::Sessions&
     const Millis heartbeat =
         state.shards().at(shard->name).heartbeat.value_or(state.settings().shard_down.heartbeat);
     // A plain link promises no heartbeats.
-    shard->late = shard->link != ShardStatus::Link::kPlain && *shard->silent_for >= 2 * heartbeat;
+    shard->late = shard->link != ShardStatus::Link::kPlain && !shard->saving &&
+                  *shard->silent_for >= 2 * heartbeat;
   }
   return shards;
 }
@@ -70,32 +71,22 @@ SidecarStatus GatherStatus(const Parts& parts, Millis uptime) {
           .probe = parts.prober.status()};
 }
 
-absl::Status AddDiskStatus(const Parts& parts, store::Reader& reader, SidecarStatus& status) {
+absl::Status AddSlowStatus(const Parts& parts, store::Reader& reader, SidecarStatus& status) {
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(parts.settings.data_dir, error);
   if (error) return Failure("cannot look at the data folder: ", error.message());
   status.disk_free_bytes = disk.available;
   status.disk_bytes = disk.capacity;
 
-  for (const auto& [name, unused] : parts.settings.webhooks) {
-    const outputs::Feed& feed = parts.outputs.Find(webhook::CursorName(name))->feed();
-    WebhookStatus& one = status.webhooks.emplace_back(
-        WebhookStatus{name, tagged::Decode<webhook::Memo>(feed.memo())});
-    if (one.memo.backlog > 0) one.backlog_age = AgeOfEventAfter(feed.cursor(), parts, reader);
+  for (ShardStatus& shard : status.shards)
+    shard.held_news = rules::CountHeldNews(parts.folder.state, shard.name);
+  for (outputs::Follower& follower : parts.outputs.followers()) {
+    OutputStatus& one = status.outputs.emplace_back(OutputStatus{follower.health()});
+    if (one.health.backlog > 0)
+      one.backlog_age = AgeOfEventAfter(one.health.settled, parts, reader);
   }
-
-  outputs::Follower* const kafka = parts.outputs.Find(kafka::kOutputName);
-  if (kafka == nullptr) return absl::OkStatus();
-  const config::Settings::Kafka& settings = parts.settings.kafka;
-  const Position delivered = kafka->feed().settled();
-  status.kafka = {
-      .brokers = settings.brokers,
-      .exactly_once = settings.delivery == config::Settings::Kafka::Delivery::kExactlyOnce,
-      .trouble = kafka->trouble(),
-      .backlog = kafka->feed().end() - delivered,
-      .backlog_age = AgeOfEventAfter(delivered, parts, reader)};
-  for (const auto& [topic, concern] : kafka->feed().concerns().Get())
-    status.kafka->concerns.push_back(concern.text);
+  const config::Settings::Kafka& kafka = parts.settings.kafka;
+  status.kafka = {kafka.brokers, kafka.delivery == config::Settings::Kafka::Delivery::kExactlyOnce};
   return absl::OkStatus();
 }
 

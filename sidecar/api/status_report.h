@@ -22,7 +22,7 @@ struct Parts {
 
 // On the intake thread. It takes time in proportion to the shards and links alone, and does no I/O.
 SidecarStatus GatherStatus(const Parts& parts, Millis uptime);
-// On any thread: what takes a look at the disk.
-absl::Status AddDiskStatus(const Parts& parts, store::Reader& reader, SidecarStatus& status);
+// On any thread: what takes a look at the disk, or a walk over the state.
+absl::Status AddSlowStatus(const Parts& parts, store::Reader& reader, SidecarStatus& status);
 
 }  // namespace shardwire::api

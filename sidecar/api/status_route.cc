@@ -23,7 +23,10 @@ void WriteShard(const ShardStatus& shard, JsonWriter& json) {
       .Field("houses", shard.houses)
       .Field("vendors", shard.vendors)
       .Field("late", shard.late)
-      .Field("down", shard.down);
+      .Field("down", shard.down)
+      .Field("saving", shard.saving)
+      .Field("heldNews", shard.held_news.items)
+      .FieldUnlessEmpty("heldBecause", shard.held_news.cause);
   if (shard.silent_for) json.Field("silentSec", Seconds(*shard.silent_for));
   json.EndObject();
 }
@@ -40,35 +43,53 @@ void WriteRefusal(const RefusalStatus& status, JsonWriter& json) {
       .EndObject();
 }
 
-void WriteKafka(const KafkaStatus& kafka, JsonWriter& json) {
-  json.BeginObject("kafka")
-      .Field("brokers", ValidUtf8(kafka.brokers, kKiB))
-      .Field("delivery", kafka.exactly_once ? "exactly-once" : "at-least-once")
-      .Field("up", kafka.trouble.empty())
-      .FieldUnlessEmpty("trouble", ValidUtf8(kafka.trouble, kKiB))
-      .Field("backlog", kafka.backlog)
-      .Field("backlogAgeSec", Seconds(kafka.backlog_age))
-      .BeginArray("warnings");
-  for (const std::string& concern : kafka.concerns) json.Value(ValidUtf8(concern, kKiB));
-  json.EndArray().EndObject();
+void WriteTally(const outputs::Tally& tally, const outputs::Debts& debts, JsonWriter& json) {
+  json.Field("off", tally.off)
+      .Field("posted", tally.posted)
+      .Field("accountsOwed", debts.accounts)
+      .Field("accountsRefused", debts.refused)
+      .Field("owedSince", debts.since)
+      .FieldUnlessEmpty("lastError", tally.last_error)
+      .Field("lastErrorAt", tally.last_error_at)
+      .Field("setAside", tally.set_aside)
+      .Field("stillAside", debts.still_aside)
+      .FieldUnlessEmpty("lastSetAside", tally.last_set_aside)
+      .Field("missedAt", tally.missed_at);
 }
 
-void WriteWebhook(const WebhookStatus& webhook, JsonWriter& json) {
-  const webhook::Memo& memo = webhook.memo;
+void WriteOutput(const OutputStatus& output, const KafkaSettings& kafka, JsonWriter& json) {
+  const outputs::Health& health = output.health;
   json.BeginObject()
-      .Field("name", webhook.name)
-      .Field("up", webhook.up())
-      .Field("off", memo.off)
-      .Field("posted", memo.posted)
-      .Field("backlog", memo.backlog)
-      .Field("backlogAgeSec", Seconds(webhook.backlog_age))
-      .FieldUnlessEmpty("lastError", memo.last_error)
-      .Field("lastErrorAt", memo.last_error_at)
-      .Field("setAside", memo.set_aside)
-      .Field("stillAside", memo.aside.size())
-      .FieldUnlessEmpty("lastSetAside", memo.last_set_aside)
-      .Field("missedAt", memo.missed_at)
-      .EndObject();
+      .Field("kind", health.kind)
+      .FieldUnlessEmpty("name", health.name)
+      .Field("up", health.trouble.empty())
+      .FieldUnlessEmpty("trouble", ValidUtf8(health.trouble, kKiB))
+      .FieldUnlessEmpty("cure", health.cure)
+      .Field("backlog", health.backlog)
+      .Field("backlogAgeSec", Seconds(output.backlog_age))
+      .BeginArray("warnings");
+  for (const std::string& warning : health.warnings) json.Value(ValidUtf8(warning, kKiB));
+  json.EndArray();
+  if (health.tally) WriteTally(*health.tally, health.debts, json);
+  if (health.kind == "kafka") {
+    json.Field("brokers", ValidUtf8(kafka.brokers, kKiB))
+        .Field("delivery", kafka.exactly_once ? "exactly-once" : "at-least-once");
+  }
+  json.EndObject();
+}
+
+// `kafka` and `webhooks` are parts of `outputs`.
+void WriteOutputs(const SidecarStatus& status, JsonWriter& json) {
+  json.BeginArray("outputs");
+  for (const OutputStatus& output : status.outputs) WriteOutput(output, status.kafka, json);
+  json.EndArray().BeginArray("webhooks");
+  for (const OutputStatus& output : status.outputs) {
+    if (output.health.kind == "webhook") WriteOutput(output, status.kafka, json);
+  }
+  json.EndArray();
+  for (const OutputStatus& output : status.outputs) {
+    if (output.health.kind == "kafka") WriteOutput(output, status.kafka, json.OwnKey("kafka"));
+  }
 }
 
 }  // namespace
@@ -87,10 +108,7 @@ Answer StatusReport(const Call& call) {
   for (const ShardStatus& shard : status.shards) WriteShard(shard, json);
   json.EndArray();
   WriteProbe(status.probe, json.OwnKey("probe"));
-  if (status.kafka) WriteKafka(*status.kafka, json);
-  json.BeginArray("webhooks");
-  for (const WebhookStatus& webhook : status.webhooks) WriteWebhook(webhook, json);
-  json.EndArray();
+  WriteOutputs(status, json);
   json.BeginObject("journal")
       .Field("events", status.journal_events)
       .Field("bytes", status.journal_bytes)

@@ -11,6 +11,7 @@
 #include "cli/status_text.h"
 #include "http/query.h"
 #include "os/clock.h"
+#include "store/format.h"
 
 namespace shardwire::cli {
 namespace {
@@ -74,12 +75,13 @@ absl::Status Erase(const CleanupFlags& flags, const config::Settings& settings, 
   SW_ASSIGN(const Fields preview, ask("POST", target + "&dryRun=true"));
   SW_TRY(Confirm(Cat("This erases the account \"", Printable(flags.name), "\" on ",
                      flags.shard.empty() ? "every shard" : flags.shard, ": its ", Holdings(preview),
-                     ", its alerts, and every stored event that names it.\nIntake waits while the "
-                     "journal is written anew."),
+                     ", its alerts, and every stored event that names it.\nThe data folder's disk "
+                     "needs room for a second copy of the journal."),
                  "yes", flags.yes));
   SW_ASSIGN(const Fields done, CarryOut(target, ask));
   std::cout << "The account is erased from " << Counted(done.Integer("events").value_or(0), "event")
-            << ". Websites get an account.erased event for each shard that the sidecar knows.\n"
+            << ". Websites get an account.erased event for each shard that the sidecar knows, or "
+               "has forgotten.\n"
             << "This cannot reach:\n"
                "  - what Kafka already holds, until its retention or compaction drops it;\n"
                "  - backups, logs, and what websites have stored;\n"
@@ -87,10 +89,16 @@ absl::Status Erase(const CleanupFlags& flags, const config::Settings& settings, 
                "  - the game: the shard will send the account's houses, vendors and logins again "
                "until you delete them there.\n";
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(settings.data_dir, error)) {
-    if (!entry.path().filename().string().starts_with("damaged-")) continue;
-    std::cout << "  - " << Printable(entry.path().string())
-              << ", which a repair set aside; delete it.\n";
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(settings.data_dir, error)) {
+    const std::string path = entry.path().string();
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with("damaged-")) {
+      std::cout << "  - " << Printable(path) << ", which a repair set aside; delete it.\n";
+    } else if (entry.is_regular_file(error) && !name.starts_with("journal.db") &&
+               store::IsJournal(path)) {
+      std::cout << "  - " << Printable(path) << ", a backup inside the data folder; delete it.\n";
+    }
   }
   return absl::OkStatus();
 }

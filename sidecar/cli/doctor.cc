@@ -125,19 +125,19 @@ void CheckWebhookSettings(const config::Settings& settings, const intake::Catalo
   }
 }
 
-void CheckRunningWebhook(const Fields& webhook, Checklist& list) {
-  const std::string words = DescribeWebhook(webhook);
-  if (webhook.Bool("off").value_or(false)) {
-    list.Fail("webhook", words, "change its url, or remove its table, and restart the sidecar");
-  } else if (!webhook.Bool("up").value_or(false)) {
-    list.Fail("webhook", words,
-              Cat("`shardwire webhook test ", webhook.Text("name"),
-                  "` shows the receiver's answer; events wait in the journal meanwhile"));
-  } else if (webhook.Integer("stillAside") > 0) {
-    list.Fail("webhook", words, "find that id in the receiver's log; it is tried again by itself");
+void CheckOutput(const Fields& output, Checklist& list) {
+  const std::string kind(output.Text("kind"));
+  const std::string words = DescribeOutput(output);
+  if (output.Has("trouble")) {
+    list.Fail(kind.c_str(), words, Cat(output.Text("cure")));
+  } else if (output.Integer("stillAside") > 0) {
+    list.Fail(kind.c_str(), words,
+              "find that id in the receiver's log; it is tried again by itself");
   } else {
-    Checklist::Pass("webhook", words);
+    Checklist::Pass(kind.c_str(), words);
   }
+  for (const std::string& warning : WarningsOf(output))
+    list.Fail("topic", warning, "put that right; the other topics go on meanwhile");
 }
 
 // Returns the brokers that it feeds.
@@ -159,12 +159,6 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
     list.Fail("intake", Cat("paused: ", *why),
               "free some disk, or mend delivery to Kafka; it resumes by itself");
   }
-  if (const auto why = status->Object("kafka").String("trouble")) {
-    list.Fail("delivery", Cat(*why), "put that right; events wait in the journal meanwhile");
-  }
-  for (const std::string& warning : KafkaWarnings(*status)) {
-    list.Fail("topic", warning, "put that right; the other topics go on meanwhile");
-  }
   if (status->Object("journal").Bool("erasureUnfinished").value_or(false)) {
     list.Fail("journal", "an erasure was interrupted, so events still name the account",
               "run `shardwire account erase` again");
@@ -176,8 +170,8 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
     list.Fail("delivery", Cat("events that Kafka has refused since the start: ", *refused),
               "mend what `shardwire rejected list` names, and run `shardwire republish`");
   }
-  for (const simdjson::dom::element webhook : status->Items("webhooks"))
-    CheckRunningWebhook(Fields(webhook), list);
+  for (const simdjson::dom::element output : status->Items("outputs"))
+    CheckOutput(Fields(output), list);
   const Fields probe = status->Object("probe");
   if (probe.Text("state") == "unconfirmed" || probe.Text("state") == "not-ours") {
     list.Fail("probe", DescribeProbe(probe), "check that, and then run `shardwire probe`");
@@ -198,6 +192,7 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
       const bool doubtful = shard.Text("link") == "disconnected" || shard.Integer("dropped") > 0;
       (doubtful ? Checklist::Note : Checklist::Pass)("shard", DescribeShard(shard));
     }
+    if (shard.Integer("heldNews") > 0) Checklist::Note("news", DescribeHeldNews(shard));
   }
   return std::string(status->Object("kafka").Text("brokers"));
 }

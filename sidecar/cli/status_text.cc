@@ -19,11 +19,32 @@ std::string Age(const Fields& fields, std::string_view name) {
                         : absl::StrFormat("%.0f h", seconds / 3600);
 }
 
-std::string DescribeKafka(const Fields& kafka) {
-  if (!kafka) return "no broker is set; events are served over HTTP";
-  return kafka.Has("trouble")
-             ? Cat(kafka.Text("trouble"))
-             : Cat("delivering to ", kafka.Text("brokers"), ", ", kafka.Text("delivery"));
+std::string DescribeBacklog(const Fields& output) {
+  const std::int64_t backlog = Number(output, "backlog");
+  return backlog == 0 ? "no backlog"
+                      : Cat("a backlog of ", Counted(backlog, "event"), ", the oldest for ",
+                            Age(output, "backlogAgeSec"));
+}
+
+// Of an output that sends one message at a time.
+std::string DescribeTally(const Fields& output) {
+  std::string text = Cat(output.Bool("off").value_or(false) ? "OFF, "
+                         : output.Has("trouble")            ? "FAILING, "
+                                                            : "",
+                         Number(output, "posted"), " posted, ", DescribeBacklog(output));
+  if (const std::int64_t owed = Number(output, "accountsOwed"); owed > 0) {
+    text += Cat("; ", Counted(owed, "account"), " owed something since ", output.Text("owedSince"),
+                " (", Number(output, "accountsRefused"), " refused)");
+  }
+  if (Number(output, "setAside") > 0) {
+    text += Cat("; ", Number(output, "setAside"), " set aside (", Number(output, "stillAside"),
+                " still tried), the last being ", output.Text("lastSetAside"));
+  }
+  if (output.Has("missedAt"))
+    text += Cat("; it was behind the journal's retention at ", output.Text("missedAt"));
+  if (output.Has("lastError"))
+    text += Cat("; last error at ", output.Text("lastErrorAt"), ": ", output.Text("lastError"));
+  return text;
 }
 
 std::string DescribeRefusal(const Fields& link) {
@@ -40,15 +61,20 @@ std::vector<Fields> ShardsOf(const Fields& status) {
   return shards;
 }
 
-std::vector<std::string> KafkaWarnings(const Fields& status) {
-  const Fields kafka = status.Object("kafka");
+std::vector<std::string> WarningsOf(const Fields& output) {
   std::vector<std::string> warnings;
-  for (const simdjson::dom::element warning : kafka.Items("warnings")) {
+  for (const simdjson::dom::element warning : output.Items("warnings")) {
     std::string_view text;
-    if (warning.get(text) == simdjson::SUCCESS && text != kafka.Text("trouble"))
+    if (warning.get(text) == simdjson::SUCCESS && text != output.Text("trouble"))
       warnings.emplace_back(text);
   }
   return warnings;
+}
+
+std::string DescribeHeldNews(const Fields& shard) {
+  return Cat(shard.Text("name"), ": the news of ", Counted(Number(shard, "heldNews"), "alert"),
+             " is held until the shard sends those houses or vendors again, because ",
+             shard.Text("heldBecause"));
 }
 
 std::string DescribeShard(const Fields& shard) {
@@ -61,6 +87,7 @@ std::string DescribeShard(const Fields& shard) {
   }
   text += link == "disconnected" ? "disconnected"
                                  : Cat("connected (", link, ") from ", shard.Text("peer"));
+  if (shard.Bool("saving").value_or(false)) text += ", saving its world";
   if (shard.Has("silentSec")) text += Cat(", silent for ", Age(shard, "silentSec"));
   if (shard.Has("seq")) text += Cat(", seq ", Number(shard, "seq"));
   if (Number(shard, "dropped") > 0) text += Cat(", ", Number(shard, "dropped"), " frames dropped");
@@ -68,26 +95,13 @@ std::string DescribeShard(const Fields& shard) {
                     Counted(Number(shard, "vendors"), "vendor"));
 }
 
-std::string DescribeWebhook(const Fields& webhook) {
-  const std::int64_t backlog = Number(webhook, "backlog");
-  const bool failing = !webhook.Bool("up").value_or(false);
-  std::string text = Cat(webhook.Text("name"), ": ",
-                         webhook.Bool("off").value_or(false) ? "OFF, "
-                         : failing                           ? "FAILING, "
-                                                             : "",
-                         Number(webhook, "posted"), " posted, ");
-  text += backlog == 0 ? "no backlog"
-                       : Cat("a backlog of ", Counted(backlog, "event"), ", the oldest for ",
-                             Age(webhook, "backlogAgeSec"));
-  if (Number(webhook, "setAside") > 0) {
-    text += Cat("; ", Number(webhook, "setAside"), " set aside (", Number(webhook, "stillAside"),
-                " still tried), the last being ", webhook.Text("lastSetAside"));
-  }
-  if (webhook.Has("missedAt"))
-    text += Cat("; it was behind the journal's retention at ", webhook.Text("missedAt"));
-  if (webhook.Has("lastError"))
-    text += Cat("; last error at ", webhook.Text("lastErrorAt"), ": ", webhook.Text("lastError"));
-  return text;
+std::string DescribeOutput(const Fields& output) {
+  const std::string name = output.Has("name") ? Cat(output.Text("name"), ": ") : "";
+  if (output.Has("posted")) return name + DescribeTally(output);
+  const std::string well = output.Has("brokers") ? Cat("delivering to ", output.Text("brokers"),
+                                                       ", ", output.Text("delivery"))
+                                                 : "working";
+  return Cat(name, output.String("trouble").value_or(well), "; ", DescribeBacklog(output));
 }
 
 std::string DescribeProbe(const Fields& probe) {
@@ -96,7 +110,7 @@ std::string DescribeProbe(const Fields& probe) {
 
 std::string DescribeStatus(const Fields& status) {
   std::string text;
-  const auto line = [&text](const char* subject, const std::string& words) {
+  const auto line = [&text](const std::string& subject, const std::string& words) {
     absl::StrAppendFormat(&text, "%-9s %s\n", subject, Printable(words));
   };
   const Fields journal = status.Object("journal");
@@ -108,23 +122,21 @@ std::string DescribeStatus(const Fields& status) {
   if (journal.Has("loss")) line("loss", Cat(journal.Text("loss")));
   const std::vector<Fields> shards = ShardsOf(status);
   if (shards.empty()) line("shard", "none has connected");
-  for (const Fields& shard : shards) line("shard", DescribeShard(shard));
+  for (const Fields& shard : shards) {
+    line("shard", DescribeShard(shard));
+    if (Number(shard, "heldNews") > 0) line("news", DescribeHeldNews(shard));
+  }
   for (const simdjson::dom::element link : status.Items("refusedLinks"))
     line("hello", DescribeRefusal(Fields(link)));
 
   line("probe", DescribeProbe(status.Object("probe")));
 
-  const Fields kafka = status.Object("kafka");
-  line("kafka", DescribeKafka(kafka));
-  for (const std::string& warning : KafkaWarnings(status)) line("topic", warning);
-  if (kafka) {
-    const std::int64_t backlog = Number(kafka, "backlog");
-    line("backlog", backlog == 0 ? "none"
-                                 : Cat(Counted(backlog, "event"), ", the oldest for ",
-                                       Age(kafka, "backlogAgeSec")));
+  if (!status.Has("kafka")) line("kafka", "no broker is set; events are served over HTTP");
+  for (const simdjson::dom::element element : status.Items("outputs")) {
+    const Fields output(element);
+    line(Cat(output.Text("kind")), DescribeOutput(output));
+    for (const std::string& warning : WarningsOf(output)) line("topic", warning);
   }
-  for (const simdjson::dom::element webhook : status.Items("webhooks"))
-    line("webhook", DescribeWebhook(Fields(webhook)));
   const Fields counters = status.Object("counters");
   if (const std::int64_t refused = Number(counters, "eventsRefused"); refused > 0) {
     line("refused", Cat(Counted(refused, "event"),

@@ -9,7 +9,8 @@ namespace shardwire::cli {
 // One entry of /v1/status's `shards`, in words.
 std::string DescribeShard(const Fields& shard);
 
-std::string DescribeWebhook(const Fields& webhook);
+std::string DescribeHeldNews(const Fields& shard);
+std::string DescribeOutput(const Fields& output);
 std::string DescribeProbe(const Fields& probe);
 
 // All of /v1/status, a line for each subject.
@@ -17,6 +18,6 @@ std::string DescribeStatus(const Fields& status);
 
 std::vector<Fields> ShardsOf(const Fields& status);
 // Less the one that stops delivery.
-std::vector<std::string> KafkaWarnings(const Fields& status);
+std::vector<std::string> WarningsOf(const Fields& output);
 
 }  // namespace shardwire::cli

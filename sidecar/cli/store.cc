@@ -1,6 +1,7 @@
 // shardwire store. Verify, export and backup only read, so a sidecar may be running or not.
 
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <memory>
 
@@ -10,11 +11,13 @@
 #include "cli/command.h"
 #include "cli/remote.h"
 #include "cli/settings_flags.h"
+#include "intake/carry_over.h"
 #include "intake/examine.h"
 #include "os/file.h"
 #include "os/folder_lock.h"
 #include "store/format.h"
 #include "store/recovery.h"
+#include "store/replacement.h"
 
 namespace shardwire::cli {
 namespace {
@@ -26,7 +29,8 @@ struct StoreFlags {
 };
 
 constexpr const char* kAfterLoss =
-    "No stored date raises an alert until its shard has sent it again, which it does when it "
+    "No stored date raises an alert or makes news until its shard has sent it again, which it does "
+    "when it "
     "connects.\n"
     "Next: start the sidecar. With Kafka, then run `shardwire republish --prune`.\n";
 
@@ -101,6 +105,11 @@ absl::StatusOr<Outcome> Backup(const StoreFlags& flags, const config::Settings& 
   SW_TRY(PutInPlace(draft, flags.file));
   std::cout << "Wrote and verified " << Printable(flags.file) << ", with " << events
             << " events. It holds players' data, so keep it private.\n";
+  if (whole(flags.file).starts_with((std::filesystem::path(whole(folder)) / "").string())) {
+    log::Warning(
+        "the backup is inside the data folder, so it is lost with that folder, and `account erase` "
+        "leaves it as it is; move it elsewhere");
+  }
   return Outcome::kFine;
 }
 
@@ -119,27 +128,32 @@ absl::StatusOr<Outcome> RestoreBackup(const StoreFlags& flags, const config::Set
   if (!events.ok()) return Failure(events.status().message(), "; nothing was changed");
   SW_TRY(Confirm(Cat("This deletes the journal in ", Printable(settings.data_dir),
                      ", and puts the backup with its ", *events,
-                     " events in its place.\nAll that was acked after the backup goes. Accounts "
-                     "erased and shards forgotten since then come back."),
+                     " events in its place.\nAll that was acked after the backup goes. Shards "
+                     "forgotten since then come back. Removals and erasures of accounts are "
+                     "carried over, as far as that journal still has them."),
                  "yes", flags.yes));
-  SW_TRY(store::Restore(settings.data_dir, flags.file));
+  SW_TRY(
+      store::Restore(settings.data_dir, flags.file, std::bind_front(intake::CarryOver, settings)));
   std::cout << "The backup is restored. " << kAfterLoss;
   return Outcome::kFine;
 }
 
 absl::StatusOr<Outcome> RepairFolder(const StoreFlags& /*flags*/,
                                      const config::Settings& settings) {
-  {
+  if (std::error_code error;
+      !std::filesystem::exists(store::StagingPath(settings.data_dir), error)) {
     const absl::Status opened = store::Reader::Open(settings.data_dir).status();
     if (!absl::IsDataLoss(opened)) SW_TRY(opened);
   }
   SW_ASSIGN(const auto lock, LockStopped(settings.data_dir));
+  SW_TRY(store::FinishReplacement(settings.data_dir));
   if (auto reader = store::Reader::Open(settings.data_dir);
       reader.ok() && intake::Examine(*reader, settings.alerts).faults.empty()) {
     std::cout << store::JournalPath(settings.data_dir) << " is sound; there is nothing to repair\n";
     return Outcome::kFine;
   }
-  SW_ASSIGN(const store::Repaired repaired, store::Repair(settings.data_dir));
+  SW_ASSIGN(const store::Repaired repaired,
+            store::Repair(settings.data_dir, std::bind_front(intake::CarryOver, settings)));
   std::cout << "The repair " << repaired.summary << ".\nThe damaged files are in "
             << Printable(repaired.set_aside)
             << ". They hold players' data; delete them when you need them no more.\n"

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/settings_flags.h"
 #include "config/toml_file.h"
+#include "os/secret.h"
 #include "outputs/webhook/poster.h"
 
 namespace shardwire::cli {
@@ -23,12 +24,22 @@ absl::StatusOr<Outcome> TestWebhook(const SettingsFlags& flags, const std::strin
     return config::Unknown("webhook", name, names);
   }
   SW_ASSIGN(const auto target, webhook::Target::From(name, settings.webhooks.at(name)));
-  const webhook::Reply reply = webhook::PostSample(target);
-  std::cout << "webhook " << name << (reply.accepted() ? " works: " : " FAILED: ") << reply.summary
-            << '\n';
-  if (!reply.body.empty())
-    std::cout << Printable(ValidUtf8(target.WithoutSecrets(reply.body), kKiB)) << '\n';
-  return reply.accepted() ? Outcome::kFine : Outcome::kFindings;
+  constexpr auto kDelivered = owed::Receipt::Verdict::kDelivered;
+  webhook::Poster poster(target);
+  owed::Receipt receipt = poster.SendSample();
+  bool works = receipt.verdict == kDelivered;
+  if (works && !target.discord) {
+    webhook::Target forged = target;
+    forged.key = RandomToken();
+    works = webhook::Poster(forged).SendSample().verdict != kDelivered;
+    receipt.why += works ? ", and refused a wrongly signed post"
+                         : ", but it also accepted a wrongly signed post. It must check the "
+                           "signature, and answer 401 where that is wrong";
+  }
+  std::cout << "webhook " << name << (works ? " works: " : " FAILED: ") << receipt.why << '\n';
+  if (!poster.answer().empty())
+    std::cout << Printable(ValidUtf8(target.WithoutSecrets(poster.answer()), kKiB)) << '\n';
+  return works ? Outcome::kFine : Outcome::kFindings;
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ absl::Status SetWebhook(std::string_view key, const std::string& value, Settings
       {"url", Text(webhook.url)},
       {"secret", Text(webhook.secret)},
       {"types", List(webhook.types, [](std::string& type) { return Name(type, "._-"); })},
-      {"format", Choice(webhook.format, {"cloudevents", "discord"})},
+      {"format", Choice(webhook.format, {"cloudevents", "discord", "json"})},
       {"private", Bool(webhook.is_private)}};
   if (fields.contains(path[2])) return fields.at(path[2])(value);
   return Unknown("setting", path[2], {"url", "secret", "types", "format", "private"});

@@ -50,7 +50,7 @@ struct Settings {
     Millis interval{};
   } probe;
   struct Webhook {
-    enum class Format { kCloudEvents, kDiscord } format{};
+    enum class Format { kCloudEvents, kDiscord, kJson } format{};
     std::string url;
     std::string secret;
     std::vector<std::string> types;  // Empty for the default.

@@ -41,7 +41,24 @@ Record TakeRecord(std::string_view& rest, Position position) {
           .kept = (header.flags & kKept) != 0};
 }
 
+// `start` is where a text begins that JSON need not escape.
+std::string_view TextAt(std::string_view event, std::size_t start) {
+  event.remove_prefix(std::min(start, event.size()));
+  return event.substr(0, event.find('"'));
+}
+
 }  // namespace
+
+std::string_view IdOf(std::string_view event) { return TextAt(event, kBeforeId.size()); }
+
+std::string_view Record::id() const { return IdOf(event); }
+
+std::string_view Record::type() const {
+  if (origin == Origin::kTombstone) return {};
+  if (origin == Origin::kNote) return TextAt(event, std::string_view(R"({"type":")").size());
+  return TextAt(event, kBeforeId.size() + id().size() + kBeforeShard.size() + shard().size() +
+                           kBeforeType.size());
+}
 
 Record Batch::Append(const Route& route, absl::FunctionRef<void(std::string&)> write_event) {
   const std::size_t start = bytes.size();

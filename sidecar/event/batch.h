@@ -23,6 +23,7 @@ enum class Origin : std::uint8_t {
   kGuestFrame,       // From a plain link, while a reliable one holds the shard's name.
   kNote,             // For the fold alone. An empty one stands for an event that is lost or erased.
   kTombstone,        // For Kafka alone. Its text names a partition, or is empty.
+  kCarried,  // From a journal that was replaced. For the outputs alone: a note tells the fold.
 };
 
 // Where an event goes. It is stored with the event, so a changed overlay never reroutes one.
@@ -35,6 +36,11 @@ struct Route {
   bool kept =
       false;  // Of a shard's own kind on a compacted topic: the state keeps each key's latest.
 };
+
+// Every event of every format starts with these, each followed by its value.
+inline constexpr std::string_view kBeforeId = R"({"specversion":"1.0","id":")";
+inline constexpr std::string_view kBeforeShard = R"(","source":"/shards/)";
+inline constexpr std::string_view kBeforeType = R"(","type":")";
 
 struct Record {
   Position position = 0;
@@ -49,12 +55,19 @@ struct Record {
   bool is_event() const {
     return origin != Origin::kCopy && origin != Origin::kNote && origin != Origin::kTombstone;
   }
+  // Both have a fixed place at the start of the text. A note has only a type, and a tombstone
+  // neither.
+  std::string_view id() const;
+  std::string_view type() const;
   std::string_view shard() const { return key.substr(0, key.find('/')); }
   Route route() const {
     return {topic,     shard(), key.substr(std::min(key.size(), shard().size() + 1)),
             tombstone, origin,  kept};
   }
 };
+
+// An event's `id`, which is the cursor just after it.
+std::string_view IdOf(std::string_view event);
 
 struct Batch {
   Position first = 1;

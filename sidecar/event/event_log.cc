@@ -33,10 +33,10 @@ Position EventLog::Append(const Envelope& envelope,
   }
   last_record_ = batch.Append(route, [&](std::string& out) {
     // Ids, shard names and kinds hold nothing that JSON would escape.
-    out.append(R"({"specversion":"1.0","id":")");
+    out.append(kBeforeId);
     last_.AppendTo(out);
-    out.append(R"(","source":"/shards/)").append(envelope.route.shard);
-    out.append(R"(","type":")").append(envelope.type).append("\",");
+    out.append(kBeforeShard).append(envelope.route.shard);
+    out.append(kBeforeType).append(envelope.type).append("\",");
     JsonWriter(out)
         .FieldUnlessEmpty("subject", envelope.route.subject)
         .Field("time", envelope.time);
@@ -53,6 +53,14 @@ Position EventLog::Append(const Envelope& envelope,
   });
   if (envelope.type != "server.heartbeat") last_news_ = last_.position;
   return last_.position;
+}
+
+void EventLog::AppendCarried(const Record& old) {
+  Route route = old.route();
+  route.origin = Origin::kCarried;
+  const Cursor id{last_.epoch, last_.position + 1};
+  Append(route,
+         Cat(kBeforeId, id.ToString(), old.event.substr(kBeforeId.size() + old.id().size())));
 }
 
 std::vector<SharedBatch> EventLog::TakePending() {

@@ -35,6 +35,9 @@ class EventLog {
     last_news_ = last_.position;
   }
 
+  // An event of a journal that was replaced, under a new id.
+  void AppendCarried(const Record& old);
+
   // What Append wrote last. It lives until the log changes.
   const Record& last_record() const { return last_record_; }
   Cursor last() const { return last_; }

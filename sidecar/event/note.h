@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "base/text.h"
 #include "json/writer.h"
 
@@ -14,15 +15,28 @@ namespace shardwire {
 inline constexpr std::string_view kLossNote = "events lost";
 inline constexpr std::string_view kErasureDoneNote = "erasure done";
 inline constexpr std::string_view kForgetNote = "shard forgotten";
-inline constexpr std::string_view kLinkCodeUsedNote = "link code used";  // With the hash.
+// These two have the code's hash.
+inline constexpr std::string_view kLinkCodeUsedNote = "link code used";
+inline constexpr std::string_view kLinkCodeReturnedNote = "link code returned";
+// What a restore or a repair has learnt from the journal that it replaced.
+inline constexpr std::string_view kOwnerCarriedNote = "owner carried";
+inline constexpr std::string_view kNewsFloorNote = "news floor";
+inline constexpr std::string_view kNewsDoubtedNote = "news doubted";
 
 // It has the form of an event, so that the fold reads both alike.
-inline std::string NoteText(std::string_view type, Instant time, std::string_view message = {}) {
+inline std::string NoteText(std::string_view type, Instant time,
+                            absl::FunctionRef<void(JsonWriter&)> write_fields) {
   std::string text;
   JsonWriter json(text);
-  json.BeginObject().Field("type", type).Field("time", time).BeginObject("data");
-  json.FieldUnlessEmpty("message", ValidUtf8(message, 1000)).EndObject().EndObject();
+  write_fields(json.BeginObject().Field("type", type).Field("time", time).BeginObject("data"));
+  json.EndObject().EndObject();
   return text;
+}
+
+inline std::string NoteText(std::string_view type, Instant time, std::string_view message = {}) {
+  return NoteText(type, time, [message](JsonWriter& json) {
+    json.FieldUnlessEmpty("message", ValidUtf8(message, 1000));
+  });
 }
 
 }  // namespace shardwire

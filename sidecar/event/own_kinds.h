@@ -39,6 +39,13 @@ inline std::string SchemaPathOf(const OwnKind& kind) {
 inline constexpr std::string_view kUnknownKindTopic = "other";
 inline constexpr std::string_view kNoticesTopic = kAccountNotice.topic;
 
+// A shard sends it, and so does the sidecar where it finds that a name has another owner.
+inline constexpr std::string_view kAccountRemoved = "account.removed";
+
+inline bool EndsAccount(std::string_view type) {
+  return type == kAccountRemoved || type == kAccountErased.name;
+}
+
 inline bool IsOwnKind(std::string_view name) {
   return std::any_of(kOwnKinds.begin(), kOwnKinds.end(),
                      [name](const OwnKind& kind) { return kind.name == name; });

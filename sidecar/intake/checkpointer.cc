@@ -21,6 +21,8 @@ absl::StatusOr<RestoredSizes> RestoreState(store::Reader& reader, rules::State& 
     sizes.checkpoint += chunk.size();
     return rules::LoadChunk(chunk, state);
   };
+  SW_ASSIGN(const Position upgraded_at, reader.UpgradedAt());
+  state.set_upgraded_at(upgraded_at);
   SW_ASSIGN(const Position position, reader.ReadCheckpoint(load));
   rules::FinishLoading(state);
   rules::FactReader facts;

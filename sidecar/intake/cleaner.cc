@@ -16,7 +16,10 @@ absl::StatusOr<CleanupProgress> Cleaner::Preview(const Cleanup& cleanup) const {
   if (stage_ != Stage::kIdle)
     return Failure("another clean-up is under way; try again when it is done");
   const bool forgetting = cleanup.acct.empty();
-  if ((forgetting || !cleanup.shard.empty()) && !state_.shards().contains(cleanup.shard)) {
+  const bool is_known = forgetting ? state_.shards().contains(cleanup.shard)
+                                   : cleanup.shard.empty() || cleanup.announced_at ||
+                                         state_.rosters().contains(cleanup.shard);
+  if (!is_known) {
     return absl::NotFoundError(
         Cat("no shard is named \"", cleanup.shard, "\"; `shardwire shard list` shows the names"));
   }
@@ -76,9 +79,10 @@ absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
     }
     case Stage::kAnnouncing: {
       const std::lock_guard lock(state_.mutex());
-      for (const auto& [name, shard] : state_.shards()) {
+      // A forgotten shard still has its roster, and websites may still have its accounts.
+      for (const auto& [name, roster] : state_.rosters()) {
         if (cleanup_.shard.empty() || name == cleanup_.shard)
-          intake_.processor().Erase(name, cleanup_.acct, now);
+          intake_.processor().Erase(name, cleanup_.acct, now, cleanup_.announced_at);
       }
       checkpointer_.Cover(through_ = std::max(state_.applied(), journal_.last().position));
       rewritten_ = 0;
@@ -91,9 +95,11 @@ absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
       SW_TRY(journal_.RewriteStep(rewritten_, through_, [this](const Record& record, Batch& out) {
         redactor_->Edit(record, out);
       }));
-      if (rewritten_ < through_) return stage_;
-      SW_TRY(journal_.Rebuild());
-      return Stage::kScrubbing;
+      renewal_ = {};
+      return rewritten_ < through_ ? stage_ : Stage::kRenewing;
+    case Stage::kRenewing:
+      SW_TRY(journal_.RenewStep(renewal_));
+      return renewal_.done() ? Stage::kScrubbing : stage_;
     case Stage::kScrubbing: {
       if (!journal_.Scrub()) return stage_;
       const std::lock_guard lock(state_.mutex());

@@ -29,7 +29,16 @@ class Cleaner {
 
  private:
   // An erasure saves the state before it rewrites any event, so that no start folds in the holes.
-  enum class Stage { kIdle, kForgetting, kAnnouncing, kSaving, kRewriting, kScrubbing, kFinishing };
+  enum class Stage {
+    kIdle,
+    kForgetting,
+    kAnnouncing,
+    kSaving,
+    kRewriting,
+    kRenewing,
+    kScrubbing,
+    kFinishing
+  };
 
   absl::StatusOr<Stage> Advance(Instant now);
 
@@ -40,6 +49,7 @@ class Cleaner {
   Stage stage_ = Stage::kIdle;
   Cleanup cleanup_;
   std::optional<Redactor> redactor_;
+  store::Renewal renewal_;
   Position rewritten_ = 0;
   Position through_ = 0;
   Shared<CleanupProgress> progress_{{.failure = "no clean-up has run since the sidecar started"}};

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+
+#include "base/instant.h"
 
 namespace shardwire::intake {
 
 struct Cleanup {
-  std::string shard;  // With an account, it may be empty, for all.
-  std::string acct;   // In lower case. Empty: the shard is to be forgotten.
+  std::string shard;                    // With an account, it may be empty, for all.
+  std::string acct;                     // In lower case. Empty: the shard is to be forgotten.
+  std::optional<Instant> announced_at;  // Of an erasure that is repeated after a restore.
 };
 
 struct CleanupProgress {

@@ -21,6 +21,7 @@ rules::Outlets OutletsOf(const Catalog& catalog) {
   };
   follow("house.removed", outlets.house_removals);
   follow("vendor.removed", outlets.vendor_removals);
+  follow(kAccountRemoved, outlets.account_removals);
   return outlets;
 }
 
@@ -37,7 +38,8 @@ void WriteData(const Frame& frame, const rules::Derivation& facts, JsonWriter& j
              frame.text.find('\r') != std::string_view::npos) {
     rewritten = Minified(frame.text);
   }
-  json.ContinueObject(rewritten.empty() ? frame.text : rewritten);
+  json.ContinueObject(rewritten.empty() ? frame.text : rewritten)
+      .Field("acctCreated", facts.acct_created);
   const bool has_rule = frame.known != nullptr && frame.known->rule != nullptr;
   if (has_rule || facts.derived.complete || !facts.derived.warnings.empty())
     facts.derived.Write(json);
@@ -165,7 +167,7 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
   fact.shard = session.shard;
   fact.time = TimeOfFrame(arrival);
   fact.origin = OriginOfFrame(session, arrival);
-  processor_.Enrich(fact, facts);
+  processor_.BeforeFrame(fact, facts);
 
   const std::string subject = kind == nullptr ? "" : SubjectOf(frame_.fields, kind->key);
   const bool keyless = kind != nullptr && kind->compacted && !kind->key.empty() && subject.empty();
@@ -239,7 +241,7 @@ void Intake::NoticeSilence(ClockReading now) {
   const std::lock_guard lock(state_mutex_);
   for (const link::Sessions::Silence& silence : sessions_.Silences(now.uptime)) {
     if (silence.reliable) {
-      processor_.OnReliableSilence(silence.shard, silence.length, now.wall);
+      processor_.OnReliableSilence(silence.shard, silence.length, silence.connected, now.wall);
     } else {
       processor_.OnPlainSilence(silence.shard, silence.length);
     }

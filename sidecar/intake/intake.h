@@ -61,10 +61,6 @@ class Intake {
   rules::Processor& processor() { return processor_; }
   // Lets the rules that go by the sidecar's clock see who has been silent.
   void NoticeSilence(ClockReading now);
-  std::optional<rules::Processor::Link> RedeemLinkCode(const std::string& hash, Instant now) {
-    const std::lock_guard lock(state_mutex_);
-    return processor_.RedeemLinkCode(hash, now);
-  }
 
   // Tells of an event that an output will never take.
   void RejectOwnEvent(std::string_view shard, std::string_view event, std::string reason,

@@ -21,11 +21,13 @@ Loop::Loop(const config::Settings& settings, const Catalog& catalog, const std::
            DataFolder& folder, outputs::Outputs& outputs, Clock& clock)
     : clock_(clock),
       outputs_(outputs),
+      state_mutex_(folder.state.mutex()),
       log_(folder.journal->last()),
       intake_(catalog, {.plain_shard = settings.link.shard, .link_token = link_token}, folder.marks,
               folder.state, log_),
       receiver_(intake_, log_, clock, listeners_),
-      recorder_(*folder.journal, folder.state, settings.journal, clock.Read().uptime),
+      recorder_(*folder.journal, folder.state, settings.journal, clock.Read().uptime,
+                outputs.Debtors()),
       checkpointer_(*folder.journal, folder.state, settings.journal, folder.restored),
       republisher_(folder.reader, folder.state, intake_.processor(), log_),
       cleaner_(*folder.journal, folder.state, intake_, checkpointer_) {
@@ -51,9 +53,10 @@ absl::Status Loop::Turn(link::Server* server) {
   return absl::OkStatus();
 }
 
-std::optional<rules::Processor::Link> Loop::RedeemLinkCode(const std::string& hash) {
+void Loop::Amend(absl::FunctionRef<void(rules::Processor&, EventLog&)> amend) {
   chores_left_ = true;
-  return intake_.RedeemLinkCode(hash, clock_.Read().wall);
+  const std::lock_guard lock(state_mutex_);
+  amend(intake_.processor(), log_);
 }
 
 absl::Status Loop::Finish(link::Server* server) {
@@ -75,7 +78,9 @@ absl::Status Loop::CommitAndReply(link::Server* server, ClockReading now) {
       intake_.RejectOwnEvent(refused->shard, refused->event, refused->reason, now.wall);
     }
   }
-  const auto stored = recorder_.Commit(log_, uncommitted_, outputs_.Cursors(), now.uptime);
+  const auto stored = recorder_.Commit(
+      log_, uncommitted_,
+      recorder_.TakesCursors(now.uptime) ? outputs_.Cursors() : store::OutputCursors(), now.uptime);
   if (!stored.ok()) {
     Count(Counter::kStoreFailures);
     return stored.status();

@@ -30,8 +30,8 @@ class Loop {
   Republisher& republisher() { return republisher_; }
   Cleaner& cleaner() { return cleaner_; }
   const Recorder& recorder() const { return recorder_; }
-  // The next turn stores its use.
-  std::optional<rules::Processor::Link> RedeemLinkCode(const std::string& hash);
+  // For a change that no frame causes. The next turn stores it.
+  void Amend(absl::FunctionRef<void(rules::Processor&, EventLog&)> amend);
 
   // Any thread may call it. Empty while intake is reading.
   std::string pause_reason() const { return pause_reason_.Get(); }
@@ -49,6 +49,7 @@ class Loop {
 
   Clock& clock_;
   outputs::Outputs& outputs_;
+  FairMutex& state_mutex_;
   EventLog log_;
   Intake intake_;
   std::vector<Listener*> listeners_;

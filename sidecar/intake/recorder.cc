@@ -19,7 +19,7 @@ absl::StatusOr<std::vector<SharedBatch>> Recorder::Commit(EventLog& log,
                                                           store::OutputCursors cursors,
                                                           Millis uptime) {
   std::erase_if(cursors, [&](const auto& cursor) {
-    const store::OutputCursor stored = journal_.CursorOf(cursor.first);
+    const store::OutputCursor& stored = journal_.CursorOf(cursor.first);
     // A heartbeat that is sent twice does no harm, and each save writes a page and syncs it.
     const bool passed_only_heartbeats =
         stored.position >= std::max(log.last_news(), journal_.trimmed()) &&
@@ -27,7 +27,7 @@ absl::StatusOr<std::vector<SharedBatch>> Recorder::Commit(EventLog& log,
     return cursor.second == stored ||
            uptime < next_save_ + (passed_only_heartbeats ? kIdleSaveEvery : Millis(0));
   });
-  if (log.pending().empty() && changes.marks.empty() && cursors.empty())
+  if (log.pending().empty() && changes.marks.empty() && cursors.empty() && released_.empty())
     return std::vector<SharedBatch>();
   const std::vector<Position> released = state_.held().TakeReleased();
   released_.insert(released_.end(), released.begin(), released.end());
@@ -44,12 +44,33 @@ absl::Status Recorder::SaveCursors(store::OutputCursors cursors) {
                          : journal_.Write(store::Commit{.cursors = std::move(cursors)});
 }
 
+absl::Status Recorder::ReleasePaidDebts(const owed::Claims& claims) {
+  if (!kept_for_debtors_) {
+    SW_ASSIGN(kept_for_debtors_, journal_.ReadKeptPositions());
+    std::erase_if(*kept_for_debtors_,
+                  [this](Position one) { return state_.held().positions().contains(one); });
+  }
+  std::erase_if(*kept_for_debtors_, [&](Position one) {
+    if (!claims.Has(one)) released_.push_back(one);
+    return !claims.Has(one);
+  });
+  return absl::OkStatus();
+}
+
 absl::StatusOr<bool> Recorder::Trim(std::optional<Position> delivered, Millis uptime) {
   if (uptime < next_trim_ && journal_.bytes() <= limits_.max_size) return false;
   // Events grow old in steps, or an idle sidecar would commit once more for each old heartbeat.
   const Millis step = std::max(Millis(1), limits_.max_age / 1000);
   const Instant now = JournalTime(uptime);
   const Position before = journal_.trimmed();
+  owed::Claims claims;
+  for (const std::string& debtor : debtors_) claims.Add(journal_.CursorOf(debtor));
+  SW_TRY(ReleasePaidDebts(claims));
+  const auto is_owed = [&](const Record& record) {
+    if (!claims.Has(record.position) || !owed::IsEnding(record)) return false;
+    kept_for_debtors_->push_back(record.position);
+    return true;
+  };
   SW_ASSIGN(
       const std::optional<Position> dropped,
       journal_.TrimStep({.now = now - now.time_since_epoch() % step,
@@ -57,7 +78,9 @@ absl::StatusOr<bool> Recorder::Trim(std::optional<Position> delivered, Millis up
                          .max_bytes = limits_.max_size,
                          .may_drop_through = std::min(delivered.value_or(journal_.checkpoint()),
                                                       journal_.checkpoint()),
-                         .held = &state_.held().positions()}));
+                         .held = &state_.held().positions(),
+                         .ask_after = claims.NextAfter(before),
+                         .keeps = is_owed}));
   if (dropped) {
     Count(Counter::kEventsTrimmed, *dropped - before);
     scrub_due_ = true;

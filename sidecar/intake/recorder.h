@@ -10,6 +10,7 @@
 #include "config/settings.h"
 #include "event/event_log.h"
 #include "link/sessions.h"
+#include "outputs/owed/claims.h"
 #include "rules/state.h"
 #include "store/journal.h"
 
@@ -17,9 +18,14 @@ namespace shardwire::intake {
 
 class Recorder {
  public:
+  // Retention sets aside the endings of accounts that `debtors` have yet to deliver.
   Recorder(store::Journal& journal, rules::State& state, const config::Settings::Journal& limits,
-           Millis uptime)
-      : journal_(journal), state_(state), limits_(limits), origin_(journal.stored_at() - uptime) {}
+           Millis uptime, std::vector<std::string> debtors = {})
+      : journal_(journal),
+        state_(state),
+        debtors_(std::move(debtors)),
+        limits_(limits),
+        origin_(journal.stored_at() - uptime) {}
 
   // The journal's own time, which passes only while a sidecar runs. So a step of the machine's
   // clock neither empties the journal nor stops retention. Any thread may call it.
@@ -30,6 +36,7 @@ class Recorder {
   absl::StatusOr<std::vector<SharedBatch>> Commit(EventLog& log,
                                                   const link::Sessions::Changes& changes,
                                                   store::OutputCursors cursors, Millis uptime);
+  bool TakesCursors(Millis uptime) const { return uptime >= next_save_; }
   absl::Status SaveCursors(store::OutputCursors cursors);
 
   // One bounded step of retention, which never passes `delivered`.
@@ -43,8 +50,12 @@ class Recorder {
   }
 
  private:
+  absl::Status ReleasePaidDebts(const owed::Claims& claims);
+
   store::Journal& journal_;
   rules::State& state_;
+  const std::vector<std::string> debtors_;
+  std::optional<std::vector<Position>> kept_for_debtors_;  // Absent until it has been read.
   std::vector<Position> released_;
   config::Settings::Journal limits_;
   const Instant origin_;

@@ -62,14 +62,15 @@ void Redactor::Edit(const Record& record, Batch& out) {
   mentions_.clear();
   Route route = record.route();
   simdjson::dom::element root;
-  if ((shard_.empty() || shard_ == route.shard) &&
-      (record.is_event() || record.origin == Origin::kCopy) &&
+  if ((shard_.empty() || shard_ == route.shard) && record.origin != Origin::kTombstone &&
       parser_.parse(record.event.data(), record.event.size()).get(root) == simdjson::SUCCESS) {
     const Fields event(root);
     const std::string_view type = event.Text("type");
-    const Match match = type == kFrameRejected.name                        ? Match::kAnyWord
-                        : IsOfTheProtocol(type) && event.Has("dataschema") ? Match::kAccountFields
-                                                                           : Match::kAnyField;
+    const bool has_our_fields =
+        record.origin == Origin::kNote || (IsOfTheProtocol(type) && event.Has("dataschema"));
+    const Match match = type == kFrameRejected.name ? Match::kAnyWord
+                        : has_our_fields            ? Match::kAccountFields
+                                                    : Match::kAnyField;
     if (const Fields data = event.Object("data"); data && type != kAccountErased.name)
       Find(data.members(), "/data", match);
   }

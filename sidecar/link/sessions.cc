@@ -238,7 +238,7 @@ std::vector<Sessions::Silence> Sessions::Silences(Millis uptime) const {
   std::vector<Silence> silences;
   for (const auto& [name, shard] : shards_) {
     const Millis heard = shard.holder ? sessions_.at(*shard.holder).last_heard : shard.last_heard;
-    silences.push_back({name, true, uptime - heard});
+    silences.push_back({name, true, uptime - heard, shard.holder.has_value()});
   }
   std::optional<Millis> plain_heard;
   for (const auto& [id, session] : sessions_) {

@@ -114,6 +114,7 @@ class Sessions {
     std::string_view shard;
     bool reliable = false;
     Millis length{};
+    bool connected = true;
   };
   std::vector<Silence> Silences(Millis uptime) const;
 

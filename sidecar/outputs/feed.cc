@@ -34,6 +34,20 @@ absl::Status Feed::Scan(Position position, absl::FunctionRef<bool(const Record&)
   return absl::OkStatus();
 }
 
+absl::StatusOr<bool> Feed::ReadOne(Position position, absl::FunctionRef<void(const Record&)> take) {
+  if (!current_ || !current_->Holds(position)) return reader_.ReadOne(position, take);
+  current_->ForEach(position - 1, [take](const Record& record) {
+    take(record);
+    return false;
+  });
+  return true;
+}
+
+void Feed::DropCopies() {
+  current_.reset();
+  reader_.DropCache();
+}
+
 absl::StatusOr<SharedBatch> Feed::BatchAfter(Position position) {
   SharedBatch found = fresh_.With([position](std::deque<SharedBatch>& fresh) {
     while (!fresh.empty() && fresh.front()->last() <= position) fresh.pop_front();

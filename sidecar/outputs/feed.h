@@ -12,6 +12,7 @@
 
 #include "base/shared.h"
 #include "base/wakeup.h"
+#include "outputs/health.h"
 #include "outputs/refusals.h"
 #include "store/journal.h"
 #include "store/reader.h"
@@ -39,12 +40,19 @@ class Feed {
   // On the output's thread. Visits the events after `position` until `visit` returns false or the
   // feed ends. absl::OutOfRangeError: retention has passed that place.
   absl::Status Scan(Position position, absl::FunctionRef<bool(const Record&)> visit);
+  // One event, which retention may have set aside. Returns false where it is gone. Neighbours are
+  // quick to read in turn.
+  absl::StatusOr<bool> ReadOne(Position position, absl::FunctionRef<void(const Record&)> take);
+  // An erasure may have changed what ReadOne remembers.
+  void DropCopies();
   // The output has finished with every event up to `position`.
   void Confirm(Position position) { cursor_ = position; }
   // Stored with the cursor, and never older than it, if it is set first.
   void Remember(std::string memo) { memo_.Exchange(std::move(memo)); }
   // Some events after `position` are still owed, although the cursor may have passed them.
   void Owe(std::optional<Position> position) { owed_after_ = position.value_or(kNothingOwed); }
+  // For an output that knows more of its health than its cursor shows.
+  void Report(Health health) { reported_.Exchange(std::move(health)); }
   store::Reader& reader() { return reader_; }
 
   // Any thread may call these.
@@ -55,6 +63,7 @@ class Feed {
     return std::min<Position>(passed, owed_after_);
   }
   std::string memo() const { return memo_.Get(); }
+  std::optional<Health> reported() const { return reported_.Get(); }
   Shared<Concerns>& concerns() { return concerns_; }
   Position end() const { return end_; }
   Refusals& refusals() { return refusals_; }
@@ -74,6 +83,7 @@ class Feed {
   std::atomic<Position> owed_after_ = kNothingOwed;
   Shared<std::string> memo_;
   Shared<Concerns> concerns_;
+  Shared<std::optional<Health>> reported_;
   Refusals refusals_;
   Wakeup wakeup_;
 };

@@ -15,7 +15,7 @@ Follower::Follower(Identity identity, store::Reader reader, store::OutputCursor 
     : identity_(std::move(identity)),
       clock_(clock),
       feed_(std::move(reader), std::move(cursor), end),
-      trouble_(Cat("connecting to ", identity_.goal)) {}
+      trouble_(identity_.claim == Claim::kOwes ? "" : Cat("connecting to ", identity_.goal)) {}
 
 std::string Follower::trouble() {
   if (std::string whole = trouble_.Get(); !whole.empty()) return whole;
@@ -23,6 +23,21 @@ std::string Follower::trouble() {
     if (concern.holds_back) return concern.text;
   }
   return {};
+}
+
+Health Follower::health() {
+  const Position settled = feed_.settled();
+  Health health = feed_.reported().value_or(Health{.backlog = feed_.end() - settled});
+  health.kind = identity_.kind;
+  health.name = identity_.name;
+  health.settled = settled;
+  if (std::string own = trouble(); !own.empty()) {
+    health.trouble = std::move(own);
+    health.cure = "put that right; events wait in the journal meanwhile";
+  }
+  for (const auto& [part, concern] : feed_.concerns().Get())
+    health.warnings.push_back(concern.text);
+  return health;
 }
 
 void Follower::Start() { thread_ = std::thread(&Follower::Run, this); }
@@ -42,7 +57,7 @@ void Follower::Run() {
   Millis stop_at = Millis::max();
   for (Millis now = clock_.Read().uptime; now < stop_at; now = clock_.Read().uptime) {
     if (stopping_) {
-      if (feed_.cursor() == feed_.end() || now < retry_at) break;
+      if (feed_.settled() == feed_.end() || now < retry_at) break;
       stop_at = std::min(stop_at, now + kDrainFor);
     }
     if (now >= retry_at) {
@@ -50,14 +65,15 @@ void Follower::Run() {
       if (IsFatal(status)) break;
       if (!status.ok()) retry_at = clock_.Read().uptime + kRetryAfter;
     }
-    feed_.wakeup().Wait(stopping_ ? Millis(20) : kRetryAfter);
+    const Millis wanted = std::max(output_->NextRoundAt(), retry_at) - clock_.Read().uptime;
+    feed_.wakeup().Wait(stopping_ ? Millis(20) : std::min<Millis>(wanted, kRetryAfter));
   }
   output_.reset();
 }
 
 absl::Status Follower::Step() {
-  const absl::StatusOr<Output::Health> health = output_->Deliver(stopping_);
-  if (absl::IsOutOfRange(health.status()) && !identity_.holds_back) return SkipToOldest();
+  const absl::StatusOr<Output::Progress> health = output_->Deliver(stopping_);
+  if (absl::IsOutOfRange(health.status()) && !identity_.holds_back()) return SkipToOldest();
   if (IsFatal(health.status())) {
     fatal_.Exchange(health.status()).IgnoreError();
   } else if (!stopping_) {
@@ -68,21 +84,21 @@ absl::Status Follower::Step() {
 
 absl::Status Follower::SkipToOldest() {
   SW_ASSIGN(const Position start, feed_.reader().Start());
-  failures_.Warning(identity_.title, ": it fell behind the journal's retention, and has missed ",
+  failures_.Warning(identity_.title(), ": it fell behind the journal's retention, and has missed ",
                     start - feed_.cursor(), " events");
   feed_.Confirm(start);
   feed_.wakeup().Notify();
   return absl::OkStatus();
 }
 
-void Follower::Report(const absl::StatusOr<Output::Health>& health) {
-  if (health.ok() && *health == Output::Health::kOnTrial) return;
+void Follower::Report(const absl::StatusOr<Output::Progress>& health) {
+  if (health.ok() && *health == Output::Progress::kOnTrial) return;
   const std::string before = trouble_.Exchange(std::string(health.status().message()));
   if (!health.ok()) {
-    failures_.Warning(identity_.title, ": ", health.status().message(),
+    failures_.Warning(identity_.title(), ": ", health.status().message(),
                       "; events wait in the journal");
   } else if (!before.empty()) {
-    recoveries_.Write(log::Level::kInfo, identity_.title, ": delivering to ", identity_.goal);
+    recoveries_.Write(log::Level::kInfo, identity_.title(), ": delivering to ", identity_.goal);
   }
 }
 

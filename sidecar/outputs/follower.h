@@ -16,12 +16,24 @@ namespace shardwire::outputs {
 
 class Follower {
  public:
+  // What keeps the events that an output has yet to deliver.
+  enum class Claim {
+    kNone,       // It can miss events.
+    kHoldsBack,  // Retention, and at last intake, wait for it.
+    kOwes,       // Retention sets aside what it owes to accounts.
+  };
   struct Identity {
-    std::string name;   // Its cursor is stored under this.
-    std::string title;  // For messages: "Kafka".
-    std::string goal;   // For messages: where the events go.
-    // Whether retention, and at last intake, wait for it. Any other output can miss events.
-    bool holds_back = false;
+    std::string kind;
+    std::string name;  // Where there can be several of its kind.
+    std::string goal;  // For messages: where the events go.
+    Claim claim = Claim::kNone;
+
+    // Its cursor is stored under this.
+    std::string key() const { return name.empty() ? kind : Cat(kind, ".", name); }
+    std::string title() const {
+      return !name.empty() ? Cat(kind, " ", name) : kind == "kafka" ? "Kafka" : kind;
+    }
+    bool holds_back() const { return claim == Claim::kHoldsBack; }
   };
 
   Follower(Identity identity, store::Reader reader, store::OutputCursor cursor, Position end,
@@ -41,13 +53,14 @@ class Follower {
   const Identity& identity() const { return identity_; }
   Feed& feed() { return feed_; }
   std::string trouble();  // Empty where all is well.
+  Health health();
   // Not ok once it has ended for good: the journal is damaged, or a rival has taken over.
   absl::Status fatal() const { return fatal_.Get(); }
 
  private:
   void Run();
   absl::Status SkipToOldest();
-  void Report(const absl::StatusOr<Output::Health>& health);
+  void Report(const absl::StatusOr<Output::Progress>& health);
 
   const Identity identity_;
   Clock& clock_;

@@ -7,15 +7,17 @@ namespace shardwire::outputs {
 absl::StatusOr<Follower*> Outputs::Add(Follower::Identity identity, const store::Journal& journal,
                                        Clock& clock) {
   SW_ASSIGN(store::Reader reader, store::Reader::Open(journal.data_dir()));
-  store::OutputCursor cursor = journal.CursorOf(identity.name);
-  cursor.position = std::max(cursor.position, journal.trimmed());
+  store::OutputCursor cursor = journal.CursorOf(identity.key());
+  // One that owes finds out by itself what retention has set aside for it.
+  if (identity.claim != Follower::Claim::kOwes)
+    cursor.position = std::max(cursor.position, journal.trimmed());
   return &followers_.emplace_back(std::move(identity), std::move(reader), std::move(cursor),
                                   journal.last().position, clock);
 }
 
 Follower* Outputs::Find(std::string_view name) {
   for (Follower& follower : followers_) {
-    if (follower.identity().name == name) return &follower;
+    if (follower.identity().key() == name) return &follower;
   }
   return nullptr;
 }
@@ -23,7 +25,7 @@ Follower* Outputs::Find(std::string_view name) {
 store::OutputCursors Outputs::Cursors() {
   store::OutputCursors cursors;
   for (Follower& follower : followers_)
-    cursors[follower.identity().name] = {follower.feed().cursor(), follower.feed().memo()};
+    cursors[follower.identity().key()] = {follower.feed().cursor(), follower.feed().memo()};
   return cursors;
 }
 
@@ -31,9 +33,18 @@ std::optional<Position> Outputs::HeldBackAt() {
   std::optional<Position> least;
   for (Follower& follower : followers_) {
     const Position cursor = follower.feed().settled();
-    if (follower.identity().holds_back) least = std::min(least.value_or(cursor), cursor);
+    if (follower.identity().holds_back()) least = std::min(least.value_or(cursor), cursor);
   }
   return least;
+}
+
+std::vector<std::string> Outputs::Debtors() const {
+  std::vector<std::string> keys;
+  for (const Follower& follower : followers_) {
+    if (follower.identity().claim == Follower::Claim::kOwes)
+      keys.push_back(follower.identity().key());
+  }
+  return keys;
 }
 
 void Outputs::Stop() {

@@ -22,6 +22,8 @@ class Outputs {
   store::OutputCursors Cursors();
   // The last event that retention may drop. Absent where no output holds it back.
   std::optional<Position> HeldBackAt();
+  // The keys of those that owe.
+  std::vector<std::string> Debtors() const;
   void Stop();
 
  private:

@@ -1,8 +1,9 @@
 #include "pipeline/core.h"
 
 #include "base/status.h"
+#include "os/secret.h"
 #include "outputs/kafka/delivery.h"
-#include "outputs/webhook/delivery.h"
+#include "outputs/webhook/poster.h"
 
 namespace shardwire::pipeline {
 namespace {
@@ -30,7 +31,7 @@ absl::Status AddMarket(const config::Settings& settings, Core& core) {
     if (kind == "vendor.listing" || kind == "vendor.removed") topics.insert(spec.topic);
   }
   SW_ASSIGN(outputs::Follower* const follower,
-            core.outputs.Add({market::kOutputName, "market", "its index"}, *core.folder->journal,
+            core.outputs.Add({market::kOutputName, "", "its index"}, *core.folder->journal,
                              SystemClock()));
   follower->Attach(std::make_unique<market::Indexer>(core.market, follower->feed(),
                                                      core.folder->state, settings.data_dir,
@@ -44,11 +45,13 @@ absl::Status AddWebhook(const std::string& name, const config::Settings::Webhook
   SW_ASSIGN(webhook::Target target, webhook::Target::From(name, settings));
   for (const std::string& caution : target.Cautions(core.catalog.overlay()))
     log::Warning("webhook ", name, ": ", caution);
-  const std::string cursor = webhook::CursorName(name);
   SW_ASSIGN(outputs::Follower* const follower,
-            core.outputs.Add({cursor, "webhook " + name, "its receiver"}, journal, SystemClock()));
-  follower->Attach(std::make_unique<webhook::Delivery>(std::move(target), follower->feed(),
-                                                       journal.CursorOf(cursor), SystemClock()));
+            core.outputs.Add({"webhook", name, "its receiver", outputs::Follower::Claim::kOwes},
+                             journal, SystemClock()));
+  auto poster = std::make_unique<webhook::Poster>(std::move(target));
+  owed::Courier::Terms terms = poster->Terms();
+  follower->Attach(std::make_unique<owed::Courier>(
+      std::move(terms), std::move(poster), follower->feed(), SystemClock(), RandomNumber()));
   return absl::OkStatus();
 }
 

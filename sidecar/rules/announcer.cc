@@ -2,7 +2,6 @@
 
 #include "base/counters.h"
 #include "base/text.h"
-#include "event/note.h"
 
 namespace shardwire::rules {
 namespace {
@@ -46,9 +45,19 @@ void Announcer::Tombstone(const ShardState& shard, const TopicKey& key) {
   ApplyLastEvent();
 }
 
-void Announcer::Erased(const ShardState& shard, const std::string& acct, Instant now) {
+void Announcer::Replaced(const ShardState& shard, const std::string& acct, Instant now) {
+  const RemovalRoute& route = outlets_.account_removals;
+  Append(kAccountRemoved, {route.topic, shard.name, AsSubject(acct), route.tombstone}, now,
+         [&](JsonWriter& json) {
+           json.Field("acct", acct)
+               .Field("acctCreated", shard.roster->CreatedOf(acct))
+               .Field("cause", "replaced");
+         });
+}
+
+void Announcer::Erased(std::string_view shard, const std::string& acct, Instant now) {
   const std::string subject = AsSubject(acct);
-  Append(kAccountErased.name, {kAccountErased.topic, shard.name, subject, true}, now,
+  Append(kAccountErased.name, {kAccountErased.topic, shard, subject, true}, now,
          [&acct](JsonWriter& json) { json.Field("acct", acct); });
 }
 
@@ -58,9 +67,8 @@ void Announcer::Notice(const ShardState& shard, Draft draft, std::optional<Insta
          [&](JsonWriter& json) { draft.Write(json, news_at); });
 }
 
-void Announcer::Note(std::string_view type, std::string_view shard, Instant now,
-                     std::string_view message) {
-  log_.Append({.shard = shard, .origin = Origin::kNote}, NoteText(type, now, message));
+void Announcer::Note(std::string_view shard, std::string_view text) {
+  log_.Append({.shard = shard, .origin = Origin::kNote}, text);
   ApplyLastEvent();
 }
 

@@ -9,7 +9,7 @@
 
 namespace shardwire::rules {
 
-// Where the overlay sends the removals that a sweep implies.
+// Where the overlay sends the removals that the sidecar works out.
 struct RemovalRoute {
   std::string topic;
   bool tombstone = true;
@@ -18,6 +18,7 @@ struct RemovalRoute {
 struct Outlets {
   RemovalRoute house_removals{"houses"};
   RemovalRoute vendor_removals{"vendors"};
+  RemovalRoute account_removals{"logins", false};
 };
 
 // Writes the events that the rules decide on. Each is read back from its own bytes into the state,
@@ -35,10 +36,11 @@ class Announcer {
   void Removed(const ShardState& shard, Of of, Serial serial, Instant now, std::string_view cause);
   void Tombstone(const ShardState& shard, Of of, Serial serial);
   void Tombstone(const ShardState& shard, const TopicKey& key);
-  void Erased(const ShardState& shard, const std::string& acct, Instant now);
+  void Replaced(const ShardState& shard, const std::string& acct, Instant now);
+  void Erased(std::string_view shard, const std::string& acct, Instant now);
   void Notice(const ShardState& shard, Draft draft, std::optional<Instant> news_at, Instant now);
-  void Note(std::string_view type, std::string_view shard, Instant now,
-            std::string_view message = {});
+  // `text` is from NoteText.
+  void Note(std::string_view shard, std::string_view text);
   void Unconfirmed(const ShardState& shard, const AttemptKey& key, Instant now);
 
   void ApplyLastEvent();

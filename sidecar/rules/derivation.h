@@ -16,7 +16,8 @@ namespace shardwire::rules {
 struct Derivation {
   Derived derived;
   Problems warnings;
-  std::vector<std::string> removed;  // Pointers to fields that must not be published.
+  std::optional<Instant> acct_created;  // For a frame that lacks it.
+  std::vector<std::string> removed;     // Pointers to fields that must not be published.
 
   void Warn(std::string_view code, std::string pointer, std::string text);
   void Remove(std::string_view code, std::string pointer, std::string text);

@@ -23,9 +23,10 @@ Meaning MeaningOf(std::string_view kind) {
       {"vendor.removed", {Type::kRemoved, Of::kVendors}},
       {"account.login.attempt", {Type::kAttempt}},
       {"account.login.result", {Type::kResult}},
-      {"account.removed", {Type::kAccountRemoved}},
+      {kAccountRemoved, {Type::kAccountRemoved}},
       {"account.link.code", {Type::kLinkCode}},
       {kLinkCodeUsedNote, {Type::kLinkCodeUsed}},
+      {kLinkCodeReturnedNote, {Type::kLinkCodeReturned}},
       {kAccountNotice.name, {Type::kNotice}},
       {"sweep.begin", {Type::kSweepBegin}},
       {"sweep.end", {Type::kSweepEnd}},
@@ -33,10 +34,14 @@ Meaning MeaningOf(std::string_view kind) {
       {"server.heartbeat", {Type::kHeartbeat}},
       {"server.options", {Type::kOptions}},
       {"server.shutdown", {Type::kShutdown}},
+      {"server.save", {Type::kSave}},
       {kAccountErased.name, {Type::kErased}},
       {kErasureDoneNote, {Type::kErasureDone}},
       {kLossNote, {Type::kLoss}},
       {kForgetNote, {Type::kForget}},
+      {kOwnerCarriedNote, {Type::kOwnerCarried}},
+      {kNewsFloorNote, {Type::kNewsFloor}},
+      {kNewsDoubtedNote, {Type::kNewsDoubted}},
       {kLoginUnconfirmed.name, {Type::kUnconfirmed}},
       {kServerGap.name, {Type::kGap}},
       {kFrameRejected.name, {Type::kRejected}},
@@ -57,6 +62,10 @@ Fact::Fact(std::string_view kind, bool known, Fields event_data, const Derived& 
   type = meaning.type;
   of = meaning.of;
   serial = ParseSerial(data.Text("serial"));
+  is_removal = kind.ends_with(".removed");
+  // Anybody can type a name, so only an accepted login speaks for its account.
+  if (type != Type::kAttempt && (type != Type::kResult || facts.verdict == "accepted"))
+    acct_created = data.Time("acctCreated");
   // A frame from another link is no part of this one's sweep.
   if (type == Type::kRejected && data.Text("code") != "shard-in-use")
     of = MeaningOf(data.Text("frameKind")).of;
@@ -64,6 +73,10 @@ Fact::Fact(std::string_view kind, bool known, Fields event_data, const Derived& 
     if (data.Text("of") == "houses") of = Of::kHouses;
     if (data.Text("of") == "vendors") of = Of::kVendors;
   }
+}
+
+std::string Fact::Account() const {
+  return LowerCase(data.String("ownerAcct").value_or(data.Text("acct")));
 }
 
 Fact FactReader::Read(const Record& record) {

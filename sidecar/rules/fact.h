@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "event/batch.h"
@@ -26,6 +27,7 @@ struct Fact {
     kAccountRemoved,
     kLinkCode,
     kLinkCodeUsed,
+    kLinkCodeReturned,
     kNotice,
     kSweepBegin,
     kSweepEnd,
@@ -33,6 +35,7 @@ struct Fact {
     kHeartbeat,
     kOptions,
     kShutdown,
+    kSave,
     kGap,
     kRejected,
     kRaised,
@@ -42,13 +45,21 @@ struct Fact {
     kErasureDone,
     kLoss,
     kForget,
+    kOwnerCarried,
+    kNewsFloor,
+    kNewsDoubted,
   };
 
   // An unknown kind has not been validated, whatever its name.
   Fact(std::string_view kind, bool known, Fields event_data, const Derived& facts);
 
+  // Its `acct` or `ownerAcct`, in lower case.
+  std::string Account() const;
+
   Type type = Type::kOther;
-  std::optional<Of> of;  // Where it is about houses or vendors.
+  std::optional<Instant> acct_created;
+  bool is_removal = false;  // Of anything. It may tell of an account's earlier owner.
+  std::optional<Of> of;     // Where it is about houses or vendors.
   std::optional<Serial> serial;
   Fields data;
   const Derived& derived;

@@ -16,6 +16,12 @@ void AddLinkCode(ShardState& shard, const Fact& fact) {
   shard.link_codes.SetWake(hash, ends_at + std::chrono::hours(1));
 }
 
+void MarkLinkCode(ShardState& shard, const Fact& note) {
+  const std::string hash(note.data.Text("message"));
+  if (shard.link_codes.Find(hash) != nullptr)
+    shard.link_codes.Edit(hash).used = note.type == Fact::Type::kLinkCodeUsed;
+}
+
 void VoidLinkCodes(ShardState& shard, std::optional<std::string_view> acct) {
   const auto theirs = [acct](const std::string&, const LinkCode& code) {
     return !acct || code.acct == *acct;

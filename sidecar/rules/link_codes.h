@@ -9,6 +9,8 @@
 namespace shardwire::rules {
 
 void AddLinkCode(ShardState& shard, const Fact& fact);
+// As used, or as unused again.
+void MarkLinkCode(ShardState& shard, const Fact& note);
 // With no account, everybody's.
 void VoidLinkCodes(ShardState& shard, std::optional<std::string_view> acct);
 void ForgetOldLinkCodes(ShardState& shard);

@@ -29,9 +29,11 @@ struct News {
   std::optional<Instant> told_at;
   std::optional<Instant> waiting_since;
   std::optional<Instant> reclaim_by;  // An outcome has no due date, but its goods may have one.
+  std::optional<Instant> not_before;
 
   static void Members(auto& self, auto& archive) {
-    archive(1, self.stated_at)(2, self.told_at)(3, self.waiting_since)(4, self.reclaim_by);
+    archive(1, self.stated_at)(2, self.told_at)(3, self.waiting_since)(4, self.reclaim_by)(
+        5, self.not_before);
   }
 };
 
@@ -57,12 +59,6 @@ struct Notice {
 };
 
 struct NoticeBook {
-  // The account's next news must be later than this.
-  Instant LastNewsOf(const std::string& acct) const {
-    const Instant* own = quiet.Find(acct);
-    return own != nullptr ? *own : older_news;
-  }
-
   // An entry's timer is no later than its next event,
   Table<std::string, Notice> notices;
   // unused, since the alert has its own,

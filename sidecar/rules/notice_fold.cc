@@ -8,6 +8,8 @@ namespace {
 
 // Changes to an account with many vendors come in bursts, which share one event.
 constexpr std::chrono::seconds kBetweenChanges(30);
+// A sweep restates an account's things one by one, and their news shares one message.
+constexpr std::chrono::minutes kForTheSweep(1);
 
 ItemKey KeyOf(const Alert& alert) {
   return {alert.acct, alert.rule, alert.serial.value_or(0), LoginAlertKey::For(alert).ip};
@@ -31,6 +33,14 @@ std::vector<ItemKey> KeysOf(const Table<ItemKey, Value>& table, const std::strin
   std::vector<ItemKey> keys;
   ForEachItemOf(table, acct, [&keys](const ItemKey& key, const Value&) { keys.push_back(key); });
   return keys;
+}
+
+// Release 0.2.0 told doubtful news too.
+bool Tells(const Fact& notice, const Alert& alert) {
+  return std::ranges::any_of(notice.data.Items("items"), [&](simdjson::dom::element element) {
+    const Fields item(element);
+    return item.Text("alertId") == alert.id && item.Text("newsAt") == notice.data.Text("newsAt");
+  });
 }
 
 News& NewsIn(News& news) { return news; }
@@ -99,18 +109,36 @@ void NoticeFold::OnNotice(const Fact& fact) {
   notice.sent_at = fact.time;
   notice.send_at.reset();
   book_.notices.SetWake(acct, fact.time);
-  if (notice.news_at <= book_.LastNewsOf(acct)) return;
+  if (notice.news_at <= shard_.LastNewsOf(acct)) return;
 
   book_.quiet.Edit(acct) = *notice.news_at;
   book_.quiet.SetWake(acct, fact.time + settings_.quiet);
-  const auto tell = [&](auto& table) {
-    for (const ItemKey& key : KeysOf(table, acct)) {
-      News& news = NewsIn(table.Edit(key));
-      if (std::exchange(news.waiting_since, std::nullopt)) news.told_at = notice.news_at;
-    }
+  const auto tell = [&](News& news) {
+    if (std::exchange(news.waiting_since, std::nullopt)) news.told_at = notice.news_at;
+    news.not_before.reset();
   };
-  tell(book_.standing);
-  tell(book_.outcomes);
+  for (const ItemKey& key : KeysOf(book_.standing, acct)) {
+    News& news = book_.standing.Edit(key);
+    if (!WhyHeld(shard_, key, news) || Tells(fact, StandingAlert(shard_, key))) tell(news);
+  }
+  for (const ItemKey& key : KeysOf(book_.outcomes, acct)) tell(book_.outcomes.Edit(key).news);
+}
+
+void NoticeFold::OnRestated(Of of, const Property& property) {
+  for (const Alert* alert : property.alerts()) {
+    const News* known = alert != nullptr ? book_.standing.Find(KeyOf(*alert)) : nullptr;
+    if (known == nullptr || !known->waiting_since) continue;
+    News& news = book_.standing.Edit(KeyOf(*alert));
+    if (shard_.holdings(of).sweep.open) news.not_before = shard_.clock + kForTheSweep;
+    Wake(*alert, news);
+  }
+}
+
+void NoticeFold::OnNewsDoubted(const Fact& note) {
+  const std::optional<Alert> alert = Alert::Read(note.data);
+  if (!alert || book_.standing.Find(KeyOf(*alert)) == nullptr) return;
+  News& news = book_.standing.Edit(KeyOf(*alert));
+  news = {.stated_at = news.stated_at, .waiting_since = news.stated_at};
 }
 
 void NoticeFold::OnAppeared(Of of, Serial serial, const std::string& acct) {
@@ -150,6 +178,7 @@ void NoticeFold::OnClockWentBack(Instant now) {
       News& news = NewsIn(table.Edit(key));
       news.stated_at = std::min(news.stated_at, now);
       if (news.waiting_since > now) news.waiting_since = now;
+      news.not_before.reset();
     }
   };
   pull_back(book_.standing);
@@ -197,7 +226,7 @@ void NoticeFold::DropItems(const std::string& acct) {
 }
 
 void NoticeFold::EndQuiet(const std::string& acct) {
-  book_.older_news = std::max(book_.older_news, book_.LastNewsOf(acct));
+  book_.older_news = std::max(book_.older_news, shard_.LastNewsOf(acct));
   book_.quiet.Erase(acct);
 }
 

@@ -17,6 +17,10 @@ class NoticeFold {
   void OnNotice(const Fact& fact);
   // A house or vendor has appeared, perhaps because a rollback has brought it back.
   void OnAppeared(Of of, Serial serial, const std::string& acct);
+  // The shard states a doubtful house or vendor again, so its news may go out.
+  void OnRestated(Of of, const Property& property);
+  // The item counts as never told, since it may have stopped being true before anybody was.
+  void OnNewsDoubted(const Fact& note);
   void OnAccountRemoved(const std::string& acct);
   void OnLoss();
   void OnClockMoved();

@@ -10,6 +10,10 @@
 
 namespace shardwire::rules {
 
+const Alert& StandingAlert(const ShardState& shard, const ItemKey& key);
+// Of a standing item. Absent where it has no news waiting, or that news may go out.
+std::optional<Doubt> WhyHeld(const ShardState& shard, const ItemKey& key, const News& news);
+
 // When an item's news is to go out. Absent where it has none waiting.
 std::optional<Instant> ReleaseTime(const NoticeBook& book, const Alert& alert, const News& news,
                                    const AlertSettings::Notices& settings);
@@ -18,14 +22,14 @@ std::optional<Instant> ReleaseTime(const NoticeBook& book, const Alert& alert, c
 class Draft {
  public:
   // The last notice of an account.
-  explicit Draft(std::string acct) : acct_(std::move(acct)) {}
+  static Draft Last(const ShardState& shard, const std::string& acct) { return {shard, acct}; }
   Draft(const ShardState& shard, const std::string& acct, const AlertSettings::Notices& settings);
 
   const std::string& acct() const { return acct_; }
   bool empty() const { return items_.empty(); }
   std::optional<Instant> release_at() const { return release_at_; }
 
-  // With `news_at`, all waiting news goes out under that time.
+  // With `news_at`, all waiting news that is not held goes out under that time.
   void Write(JsonWriter& json, std::optional<Instant> news_at);
 
  private:
@@ -33,9 +37,14 @@ class Draft {
     const Alert* alert;
     const News* news;
     const Outcome* outcome = nullptr;
+    bool held = false;
   };
 
+  Draft(const ShardState& shard, const std::string& acct)
+      : acct_(acct), owner_(shard.roster->owners.Find(acct)) {}
+
   std::string acct_;
+  const Owner* owner_;
   std::vector<Item> items_;
   std::optional<Instant> release_at_;
 };

@@ -10,6 +10,8 @@ namespace {
 using Action = Step::Action;
 using Type = Fact::Type;
 
+constexpr Millis kLongestSave = std::chrono::minutes(10);
+
 Alert Describe(const PropertyRule& rule, Serial serial, const Property& property,
                std::string level) {
   const Alert* standing = property.AlertOf(rule.rule);
@@ -48,7 +50,15 @@ Processor::Processor(State& state, EventLog& log, Outlets outlets)
   }
 }
 
-void Processor::Enrich(const Fact& frame, Derivation& facts) {
+void Processor::BeforeFrame(const Fact& frame, Derivation& facts) {
+  if (frame.acct_created && !frame.is_removal && frame.origin != Origin::kGuestFrame) {
+    ShardState& shard = state_.Shard(frame.shard);
+    if (shard.roster->Contradicts(frame)) ReplaceOwner(shard, frame.Account(), frame.time);
+  }
+  if (frame.type == Type::kAccountRemoved && !frame.acct_created) {
+    facts.acct_created = state_.Shard(frame.shard).roster->CreatedOf(frame.Account());
+    if (facts.acct_created) facts.removed.emplace_back("/acctCreated");  // It may be null.
+  }
   Derived& derived = facts.derived;
   if ((frame.type == Type::kAttempt || frame.type == Type::kResult) &&
       settings_.probe.Is(frame.shard, frame.data.Text("acct"))) {
@@ -76,6 +86,9 @@ void Processor::OnFrame(const Fact& frame) {
   if (frame.derived.complete.value_or(false)) missing = MissingFromSweep(shard.holdings(*frame.of));
   const bool is_result = frame.type == Type::kResult && !frame.derived.probe;
   const bool from_new_address = is_result && IsFromNewAddress(shard, frame, settings_);
+  const bool ends_account = frame.type == Type::kAccountRemoved &&
+                            frame.origin != Origin::kGuestFrame &&
+                            !shard.roster->Contradicts(frame);
 
   state_.Apply(frame);
   if (frame.type == Type::kHello) return;
@@ -87,8 +100,7 @@ void Processor::OnFrame(const Fact& frame) {
     announcer_.Removed(shard, *frame.of, serial, now, "missing");
     Settle(shard, *frame.of, serial, now);
   }
-  if (frame.type == Type::kAccountRemoved && frame.origin != Origin::kGuestFrame)
-    ClearLoginAlerts(shard, LowerCase(frame.data.Text("acct")), now);
+  if (ends_account) ClearLoginAlerts(shard, frame.Account(), now);
   RunTimers(shard, now);
   if (frame.type == Type::kShutdown && frame.origin != Origin::kGuestFrame) ReleaseAllNews(shard);
 
@@ -97,6 +109,21 @@ void Processor::OnFrame(const Fact& frame) {
     announcer_.Raise(shard, std::move(alert), now);
   }
   RunTimers(shard, now);
+}
+
+void Processor::ReplaceOwner(ShardState& shard, const std::string& acct, Instant now) {
+  announcer_.Replaced(shard, acct, now);
+  AfterRemoval(shard, acct, now);
+}
+
+void Processor::AfterRemoval(ShardState& shard, const std::string& acct, Instant now) {
+  ClearLoginAlerts(shard, acct, now);
+  Restate(shard, acct, now);
+}
+
+void Processor::Restate(ShardState& shard, const std::string& acct, Instant now) {
+  if (shard.notices.notices.Find(acct) != nullptr)
+    announcer_.Notice(shard, Draft(shard, acct, settings_.notices), std::nullopt, now);
 }
 
 std::optional<Instant> Processor::ClockOf(std::string_view shard) {
@@ -110,12 +137,15 @@ void Processor::OnPlainSilence(std::string_view shard, Millis silent_for) {
   }
 }
 
-void Processor::OnReliableSilence(std::string_view shard, Millis silent_for, Instant wall) {
+void Processor::OnReliableSilence(std::string_view shard, Millis silent_for, bool connected,
+                                  Instant wall) {
   ShardState& state = state_.Shard(shard);
   const AlertSettings::ShardDown& rule = settings_.shard_down;
+  const Millis patience = std::max(rule.missed * state.heartbeat.value_or(rule.heartbeat),
+                                   state.saving && connected ? kLongestSave : Millis(0));
   if (state.down) {
     if (!rule.enabled) announcer_.Clear(state, *state.down, wall, "expired");
-  } else if (rule.enabled && silent_for >= rule.missed * state.heartbeat.value_or(rule.heartbeat)) {
+  } else if (rule.enabled && silent_for >= patience) {
     Alert alert{.rule = AlertRule::kShardDown};
     if (!state.shutdown.empty())
       alert.shown =
@@ -135,7 +165,7 @@ bool Processor::ForgetSome(std::string_view name, Instant now) {
   ShardState& shard = state_.Shard(name);
   if (const auto accounts = shard.notices.notices.FirstKeys(kPerStep); !accounts.empty()) {
     for (const std::string& acct : accounts)
-      announcer_.Notice(shard, Draft(acct), std::nullopt, now);
+      announcer_.Notice(shard, Draft::Last(shard, acct), std::nullopt, now);
     return false;
   }
   for (const Of of : kBothOf) {
@@ -151,32 +181,35 @@ bool Processor::ForgetSome(std::string_view name, Instant now) {
   if (shard.kept.size() > 0) return false;
   ClearLoginAlerts(shard, std::nullopt, now);
   if (shard.down) announcer_.Clear(shard, *shard.down, now, "removed");
-  announcer_.Note(kForgetNote, name, now);
+  announcer_.Note(name, NoteText(kForgetNote, now));
   return true;
 }
 
-void Processor::Erase(std::string_view name, const std::string& acct, Instant now) {
-  const ShardState& shard = state_.Shard(name);
-  for (const Of of : kBothOf) {
+void Processor::Erase(std::string_view name, const std::string& acct, Instant now,
+                      std::optional<Instant> announced_at) {
+  if (state_.shards().contains(name)) {
+    const ShardState& shard = state_.Shard(name);
     const auto owned = [&acct](Serial, const Property& property) { return property.acct == acct; };
-    for (const Serial serial : shard.holdings(of).table.KeysWhere(owned)) {
-      announcer_.Tombstone(shard, of, serial);
+    for (const Of of : kBothOf) {
+      for (const Serial serial : shard.holdings(of).table.KeysWhere(owned))
+        announcer_.Tombstone(shard, of, serial);
     }
+    const auto named = [&acct](const TopicKey& key, Position) {
+      return LowerCase(key.subject) == acct;
+    };
+    for (const TopicKey& key : shard.kept.KeysWhere(named)) announcer_.Tombstone(shard, key);
   }
-  const auto named = [&acct](const TopicKey& key, Position) {
-    return LowerCase(key.subject) == acct;
-  };
-  for (const TopicKey& key : shard.kept.KeysWhere(named)) announcer_.Tombstone(shard, key);
-  announcer_.Erased(shard, acct, now);
+  if (!announced_at) return announcer_.Erased(name, acct, now);
+  announcer_.Note(name, NoteText(kAccountErased.name, *announced_at,
+                                 [&acct](JsonWriter& json) { json.Field("acct", acct); }));
 }
 
-std::optional<Processor::Link> Processor::RedeemLinkCode(const std::string& hash, Instant wall) {
+std::optional<LinkedAccount> Processor::RedeemLinkCode(const std::string& hash, Instant wall) {
   for (const auto& [name, shard] : state_.shards()) {
     const LinkCode* code = shard.link_codes.Find(hash);
-    if (code == nullptr || code->acct.empty() || code->expires_at <= wall) continue;
-    Link link{name, code->acct};
-    announcer_.Note(kLinkCodeUsedNote, name, wall, hash);
-    return link;
+    if (code == nullptr || code->used || code->acct.empty() || code->expires_at <= wall) continue;
+    announcer_.Note(name, NoteText(kLinkCodeUsedNote, wall, hash));
+    return LinkedAccount{name, code->acct, shard.roster->CreatedOf(code->acct)};
   }
   return std::nullopt;
 }
@@ -200,19 +233,23 @@ std::optional<bool> Processor::Holds(const Route& key) const {
   return held;
 }
 
-void Processor::ClearLoginAlerts(ShardState& shard, std::optional<std::string> acct, Instant now) {
-  const auto theirs = [&acct](const LoginAlertKey& key, const Alert&) {
-    return !acct || key.acct == acct;
-  };
-  for (const LoginAlertKey& key : shard.login_alerts.KeysWhere(theirs)) {
+void Processor::ClearLoginAlerts(ShardState& shard, const std::optional<std::string>& acct,
+                                 Instant now) {
+  std::vector<LoginAlertKey> keys;
+  shard.login_alerts.ForEachFrom({acct.value_or("")}, [&](const LoginAlertKey& key, const Alert&) {
+    if (acct && key.acct != acct) return false;
+    keys.push_back(key);
+    return true;
+  });
+  for (const LoginAlertKey& key : keys)
     announcer_.Clear(shard, *shard.login_alerts.Find(key), now, "removed");
-  }
 }
 
 std::pair<Step, const PropertyRule*> Processor::NextStep(const ShardState& shard, Of of,
                                                          const Property& property,
                                                          Instant now) const {
-  const bool doubtful = property.position <= shard.holdings(of).doubted_at;
+  const bool doubtful = property.position <= shard.holdings(of).doubted_at ||
+                        shard.roster->Disowns(property.acct, property.position);
   std::optional<Instant> wake;
   for (const PropertyRule& rule : kPropertyRules) {
     if (rule.of != of) continue;
@@ -276,7 +313,7 @@ void Processor::SettleNotice(ShardState& shard, const std::string& acct, Instant
     const Instant horizon = news == Waiting::kGoesOut ? Instant::max() : now;
     const auto is_due = [horizon](std::optional<Instant> at) { return at && at <= horizon; };
     if (is_due(draft.release_at())) {
-      const Instant news_at = std::max(now, shard.notices.LastNewsOf(acct) + Millis(1));
+      const Instant news_at = std::max(now, shard.LastNewsOf(acct) + Millis(1));
       announcer_.Notice(shard, std::move(draft), news_at, now);
     } else if (is_due(notice->send_at)) {
       announcer_.Notice(shard, std::move(draft), std::nullopt, now);

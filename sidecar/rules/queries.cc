@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
+#include "rules/notices.h"
 
 namespace shardwire::rules {
 namespace {
@@ -33,8 +34,10 @@ bool IsNamed(const Shown& shown, const std::string& text) {
 }
 
 // A Property or an Alert.
-bool Matches(const auto& thing, std::optional<Serial> serial, const StateQuery& query) {
-  return (query.acct.empty() || thing.acct == query.acct) &&
+bool Matches(const ShardState& shard, const auto& thing, std::optional<Serial> serial,
+             const StateQuery& query) {
+  return (query.acct.empty() ||
+          (thing.acct == query.acct && !shard.roster->Disowns(thing.acct, thing.position))) &&
          (query.map.empty() || absl::EqualsIgnoreCase(thing.map, query.map)) &&
          (!query.serial || serial == query.serial) &&
          (!query.due_before || (thing.due_at && thing.due_at < query.due_before)) &&
@@ -84,25 +87,26 @@ void ForEachProperty(const State& state, const std::string& name, Of of, Serial 
 }
 
 void ForEachAlert(const State& state, const std::string& name,
-                  absl::FunctionRef<void(const Alert&)> visit) {
+                  absl::FunctionRef<void(const ShardState&, const Alert&)> visit) {
   InSteps(state, name, [&](const ShardState& shard) {
-    if (shard.down) visit(*shard.down);
+    if (shard.down) visit(shard, *shard.down);
     return false;
   });
   LoginAlertKey next;
   InSteps(state, name, [&](const ShardState& shard) {
-    return VisitSome(shard.login_alerts, next, [visit](const LoginAlertKey&, const Alert& alert) {
-      visit(alert);
+    return VisitSome(shard.login_alerts, next, [&](const LoginAlertKey&, const Alert& alert) {
+      visit(shard, alert);
       return true;
     });
   });
   for (const Of of : kBothOf) {
-    ForEachProperty(state, name, of, 0, [visit](const ShardState&, Serial, const Property& one) {
-      for (const Alert* alert : one.alerts()) {
-        if (alert != nullptr) visit(*alert);
-      }
-      return true;
-    });
+    ForEachProperty(state, name, of, 0,
+                    [visit](const ShardState& shard, Serial, const Property& one) {
+                      for (const Alert* alert : one.alerts()) {
+                        if (alert != nullptr) visit(shard, *alert);
+                      }
+                      return true;
+                    });
   }
 }
 
@@ -116,9 +120,9 @@ absl::StatusOr<std::vector<Selected>> SelectProperties(const State& state, Of of
   for (const std::string& name : ShardNames(state, query.shard)) {
     if (name < after_shard) continue;
     const std::optional<Serial> passed = name == after_shard ? after_serial : std::nullopt;
-    const auto consider = [&](const ShardState&, Serial serial, const Property& property) {
+    const auto consider = [&](const ShardState& shard, Serial serial, const Property& property) {
       if (page.size() > query.limit) return false;
-      if (serial != passed && Matches(property, serial, query) &&
+      if (serial != passed && Matches(shard, property, serial, query) &&
           (!query.stage || property.stage == query.stage)) {
         page.push_back({property.position, Cat(name, ".", FormatSerial(serial))});
       }
@@ -149,9 +153,9 @@ absl::StatusOr<std::vector<Selected>> SelectAlerts(const State& state, const Sta
   if (!query.after.empty() && !query.after.starts_with(place)) return NotAPlace();
   std::map<std::string, Position> first;
   for (const std::string& name : ShardNames(state, query.shard)) {
-    ForEachAlert(state, name, [&](const Alert& alert) {
+    ForEachAlert(state, name, [&](const ShardState& shard, const Alert& alert) {
       const bool of_rule = query.rule.empty() || NameOf(alert.rule) == query.rule;
-      if (!of_rule || !Matches(alert, alert.serial, query)) return;
+      if (!of_rule || !Matches(shard, alert, alert.serial, query)) return;
       std::string key = Cat(place, query.by_urgency ? UrgencyOf(alert) : "", alert.id);
       if (key <= query.after || (first.size() > query.limit && key > first.rbegin()->first)) return;
       first[std::move(key)] = alert.position;
@@ -277,6 +281,26 @@ Position LastApplied(const State& state) {
   return state.applied();
 }
 
+HeldNews CountHeldNews(const State& state, const std::string& name) {
+  constexpr std::array<std::string_view, 6> kCauses = {
+      "the shard restarted, or frames were lost",
+      "the shard restarted",
+      "frames were lost",
+      "the journal was restored or repaired",
+      "the shard has stopped reporting houses or vendors",
+      "the sidecar was upgraded"};
+  HeldNews held;
+  ItemKey next;
+  InSteps(state, name, [&](const ShardState& shard) {
+    return VisitSome(shard.notices.standing, next, [&](const ItemKey& key, const News& news) {
+      if (const std::optional<Doubt> doubt = WhyHeld(shard, key, news))
+        held = {held.items + 1, kCauses.at(static_cast<std::size_t>(*doubt))};
+      return true;
+    });
+  });
+  return held;
+}
+
 WorldSummary Summarise(const State& state) {
   WorldSummary summary;
   const auto count_house = [&](const ShardState&, Serial, const Property& house) {
@@ -288,8 +312,9 @@ WorldSummary Summarise(const State& state) {
   for (const std::string& name : ShardNames(state, "")) {
     ForEachProperty(state, name, Of::kHouses, 0, count_house);
     ForEachProperty(state, name, Of::kVendors, 0, count_vendor);
-    ForEachAlert(state, name,
-                 [&](const Alert& alert) { ++summary.alerts_by_rule[NameOf(alert.rule)]; });
+    ForEachAlert(state, name, [&](const ShardState&, const Alert& alert) {
+      ++summary.alerts_by_rule[NameOf(alert.rule)];
+    });
   }
   return summary;
 }

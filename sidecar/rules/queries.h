@@ -23,6 +23,8 @@ absl::StatusOr<std::vector<Selected>> Select(const State& state, const StateQuer
 
 Position LastApplied(const State& state);
 
+HeldNews CountHeldNews(const State& state, const std::string& name);
+
 // Time left is by each shard's own clock.
 WorldSummary Summarise(const State& state);
 

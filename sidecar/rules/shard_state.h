@@ -12,6 +12,8 @@
 #include "rules/alert.h"
 #include "rules/fact.h"
 #include "rules/notice_book.h"
+#include "rules/roster.h"
+#include "rules/state_query.h"
 #include "rules/table.h"
 
 namespace shardwire::rules {
@@ -93,10 +95,11 @@ struct Holdings {
   Sweep sweep;
   bool swept_before = false;
   Position doubted_at = 0;  // What was last stated before this event raises nothing.
+  Doubt doubt{};
 
   bool InFirstSweep() const { return sweep.open && !swept_before; }
   static void Members(auto& self, auto& archive) {
-    archive(1, self.sweep)(2, self.swept_before)(3, self.doubted_at);
+    archive(1, self.sweep)(2, self.swept_before)(3, self.doubted_at)(4, self.doubt);
   }
 };
 
@@ -144,10 +147,13 @@ struct TopicKey {
 };
 
 struct LinkCode {
-  std::string acct;  // Empty once it is used or void.
+  std::string acct;  // Empty once it is void.
   Instant expires_at;
+  bool used = false;
 
-  static void Members(auto& self, auto& archive) { archive(1, self.acct)(2, self.expires_at); }
+  static void Members(auto& self, auto& archive) {
+    archive(1, self.acct)(2, self.expires_at)(3, self.used);
+  }
 };
 
 struct RejectionCause {
@@ -171,7 +177,29 @@ struct ShardState {
   Holdings& holdings(Of of) { return of == Of::kHouses ? houses : vendors; }
   const Holdings& holdings(Of of) const { return of == Of::kHouses ? houses : vendors; }
 
+  // Why news of it must wait until the shard has stated it again, if it must.
+  std::optional<Doubt> DoubtOf(Of of, const Property& property) const {
+    if (property.position <= holdings(of).doubted_at) return holdings(of).doubt;
+    return property.position <= upgraded_at ? std::optional(Doubt::kUpgrade) : std::nullopt;
+  }
+  // The account's next news must be later than this.
+  Instant LastNewsOf(const std::string& acct) const {
+    const Instant* own = notices.quiet.Find(acct);
+    return std::max(own != nullptr ? *own : notices.older_news, roster->news_floor);
+  }
+  // Of any account.
+  Instant LatestNews() const {
+    Instant latest = LastNewsOf("");
+    notices.quiet.ForEachFrom({}, [&latest](const std::string&, Instant own) {
+      latest = std::max(latest, own);
+      return true;
+    });
+    return latest;
+  }
+
   std::string name;
+  Roster* roster = nullptr;
+  Position upgraded_at = 0;  // The last event from before there were notices.
   std::string boot_id;
   Instant clock;
   bool clock_set = false;  // False from a new boot until its first frame.
@@ -180,9 +208,10 @@ struct ShardState {
   std::optional<Millis> heartbeat;
   std::int64_t alerts_opened = 0;
   std::optional<Alert> down;
-  std::string shutdown;                          // How this boot said that it ended, if it did.
-  Position booted_at = 0;                        // This boot's first hello.
-  bool behind = false;                           // The last frame was far behind the clock.
+  std::string shutdown;    // How this boot said that it ended, if it did.
+  Position booted_at = 0;  // This boot's first hello.
+  bool behind = false;     // The last frame was far behind the clock.
+  bool saving = false;
   std::vector<RejectionCause> rejection_causes;  // The latest last.
 
   Holdings houses;
@@ -207,7 +236,7 @@ struct ShardState {
     archive(1, self.boot_id)(2, self.clock)(3, self.clock_set)(4, self.dropped)(5, self.heartbeat)(
         6, self.alerts_opened)(7, self.down)(8, self.houses)(9, self.vendors)(10, self.shutdown)(
         11, self.booted_at)(12, self.behind)(13, self.notices)(14, self.online);
-    archive(15, self.rejection_causes);
+    archive(15, self.rejection_causes)(16, self.saving);
   }
   // Each with the tag of its entries in a checkpoint.
   void ForEachTable(auto visit) {

@@ -22,8 +22,14 @@ constexpr std::chrono::minutes kStepBack(5);
 constexpr std::chrono::hours kFarBehind(1);
 constexpr std::size_t kRecentRejections = 20;
 
-void Doubt(ShardState& shard, const Fact& fact) {
-  for (const Of of : kBothOf) shard.holdings(of).doubted_at = fact.position;
+void CastDoubt(Holdings& holdings, const Fact& fact, Doubt why) {
+  holdings.doubted_at = fact.position;
+  holdings.doubt = why;
+}
+
+void CastDoubt(ShardState& shard, const Fact& fact, Doubt why) {
+  for (const Of of : kBothOf) CastDoubt(shard.holdings(of), fact, why);
+  shard.saving = false;  // Its end may be among what is missing.
 }
 
 void VoidSweeps(ShardState& shard) {
@@ -35,7 +41,7 @@ void ApplyOptions(ShardState& shard, const Fact& fact) {
   for (const Of of : kBothOf) {
     if (options.Bool(of == Of::kHouses ? "houses.enabled" : "vendors.enabled").value_or(true))
       continue;
-    shard.holdings(of).doubted_at = fact.position;
+    CastDoubt(shard.holdings(of), fact, Doubt::kTurnedOff);
     shard.holdings(of).sweep = {};
   }
   if (const auto seconds = options.Integer("heartbeatSec"); seconds > 0 && seconds <= 86'400) {
@@ -54,7 +60,7 @@ void ApplyHello(ShardState& shard, const Fact& fact) {
     shard.shutdown.clear();
     shard.booted_at = fact.position;
     for (const Of of : kBothOf) shard.holdings(of).sweep = {};
-    Doubt(shard, fact);
+    CastDoubt(shard, fact, Doubt::kNewBoot);
   }
   ApplyOptions(shard, fact);
 }
@@ -78,7 +84,7 @@ void ApplyHeartbeat(ShardState& shard, const Fact& fact) {
   shard.shutdown.clear();
   shard.online = fact.data.Integer("online");
   const std::int64_t dropped = fact.data.Integer("dropped").value_or(shard.dropped);
-  if (dropped > std::exchange(shard.dropped, dropped)) Doubt(shard, fact);
+  if (dropped > std::exchange(shard.dropped, dropped)) CastDoubt(shard, fact, Doubt::kGap);
 }
 
 // Times that lie ahead of a clock that has stepped back would hold alerts until it caught up.
@@ -121,12 +127,17 @@ ShardState& State::Shard(std::string_view name) {
   if (const auto found = shards_.find(name); found != shards_.end()) return found->second;
   ShardState& shard = shards_[std::string(name)];
   shard.name = name;
+  shard.roster = &rosters_[shard.name];
+  shard.upgraded_at = upgraded_at_;
   return shard;
 }
 
 void State::Apply(const Fact& fact) {
-  if (fact.origin == Origin::kCopy || (fact.origin == Origin::kTombstone && !fact.kept)) return;
+  if (fact.origin == Origin::kCopy || fact.origin == Origin::kCarried ||
+      (fact.origin == Origin::kTombstone && !fact.kept))
+    return;
   applied_ = fact.position;
+  if (fact.type == Type::kErased) return ApplyErasure(fact);
   if (fact.origin == Origin::kNote) return ApplyNote(fact);
   ShardState& shard = Shard(fact.shard);
   shard.notices.begun = true;
@@ -139,6 +150,7 @@ void State::Apply(const Fact& fact) {
   } else if (fact.origin != Origin::kSidecar && fact.type != Type::kHello) {
     MoveClock(shard, fact);  // A hello may have older frames queued behind it.
   }
+  if (fact.origin != Origin::kGuestFrame) NoteOwner(shard, fact);
   if (fact.of) NoteInSweep(shard.holdings(*fact.of), fact);
   switch (fact.type) {
     case Type::kListing:
@@ -163,7 +175,7 @@ void State::Apply(const Fact& fact) {
       break;
     case Type::kGap:
       VoidSweeps(shard);
-      Doubt(shard, fact);
+      CastDoubt(shard, fact, Doubt::kGap);
       break;
     case Type::kRaised:
     case Type::kUpdated:
@@ -178,12 +190,13 @@ void State::Apply(const Fact& fact) {
     case Type::kShutdown:
       shard.shutdown = fact.data.Bool("crashed").value_or(false) ? "crashed" : "clean";
       break;
-    case Type::kErased:
-      EraseAccount(shard, fact.data.Text("acct"));
-      records_.erasing = true;
+    case Type::kSave:
+      shard.saving = fact.data.Text("state") == "begin";
       break;
     case Type::kAccountRemoved:
-      StartAnew(shard, LowerCase(fact.data.Text("acct")));
+      if (shard.roster->Contradicts(fact)) break;
+      shard.roster->Remove(fact.Account(), fact);
+      StartAnew(shard, fact.Account());
       break;
     case Type::kLinkCode:
       AddLinkCode(shard, fact);
@@ -191,13 +204,7 @@ void State::Apply(const Fact& fact) {
     case Type::kNotice:
       NoticeFold(*this, shard).OnNotice(fact);
       break;
-    case Type::kLinkCodeUsed:
-    case Type::kErasureDone:
-    case Type::kLoss:
-    case Type::kForget:
-    case Type::kSweepBegin:
-    case Type::kSweepEnd:
-    case Type::kOther:
+    default:
       break;
   }
 }
@@ -209,22 +216,61 @@ void State::ApplyNote(const Fact& fact) {
     records_.loss = fact.data.Text("message");
     for (auto& [name, shard] : shards_) {
       VoidSweeps(shard);
-      Doubt(shard, fact);
+      CastDoubt(shard, fact, Doubt::kLoss);
       VoidLinkCodes(shard, std::nullopt);  // What is lost may say that one was used.
       NoticeFold(*this, shard).OnLoss();
     }
   }
-  const auto shard = shards_.find(fact.shard);
-  if (shard == shards_.end()) return;
-  if (const std::string hash(fact.data.Text("message"));
-      fact.type == Type::kLinkCodeUsed && shard->second.link_codes.Find(hash) != nullptr) {
-    shard->second.link_codes.Edit(hash).acct.clear();
-  }
+  if (fact.type == Type::kOwnerCarried) return ApplyCarriedOwner(fact);
+  if (fact.type == Type::kNewsFloor) rosters_[std::string(fact.shard)].news_floor = fact.time;
+  const auto found = shards_.find(fact.shard);
+  if (found == shards_.end()) return;
+  ShardState& shard = found->second;
+  if (fact.type == Type::kLinkCodeUsed || fact.type == Type::kLinkCodeReturned)
+    MarkLinkCode(shard, fact);
+  if (fact.type == Type::kNewsDoubted) NoticeFold(*this, shard).OnNewsDoubted(fact);
   if (fact.type != Type::kForget) return;
   // Entry by entry, since a checkpoint that is under way must still get them.
-  EraseAccount(shard->second, std::nullopt);
-  if (shard->second.down) held_.Move(shard->second.down->position, 0);
-  shards_.erase(shard);
+  EraseAccount(shard, std::nullopt);
+  shard.roster->news_floor = shard.LatestNews();
+  if (shard.down) held_.Move(shard.down->position, 0);
+  shards_.erase(found);
+}
+
+void State::ApplyCarriedOwner(const Fact& fact) {
+  Roster& roster = rosters_[std::string(fact.shard)];
+  const std::string acct = fact.Account();
+  roster.See(acct, fact.acct_created, fact.time);
+  if (fact.data.Has("startsAnew")) {
+    roster.Remove(acct, fact);
+    if (shards_.contains(fact.shard)) StartAnew(Shard(fact.shard), acct);
+  }
+  if (roster.owners.Find(acct) == nullptr) return;
+  Owner& owner = roster.owners.Edit(acct);
+  owner.gone = fact.data.Has("gone");
+  owner.removed_at = std::max(fact.data.Time("removedAt"), owner.removed_at);
+}
+
+// It does not bring back a shard that is forgotten.
+void State::ApplyErasure(const Fact& fact) {
+  const std::string acct(fact.data.Text("acct"));
+  if (shards_.contains(fact.shard)) EraseAccount(Shard(fact.shard), acct);
+  rosters_[std::string(fact.shard)].owners.Erase(acct);
+  records_.erasing = true;
+}
+
+void State::NoteOwner(ShardState& shard, const Fact& fact) const {
+  Roster& roster = *shard.roster;
+  if (fact.type == Type::kListing)
+    return roster.See(fact.derived.acct, fact.acct_created, shard.clock);
+  const bool is_notice = fact.type == Type::kNotice && !fact.data.Items("items").empty();
+  if (is_notice || fact.type == Type::kLinkCode)
+    return roster.See(fact.Account(), fact.acct_created, shard.clock);
+  if (!fact.acct_created || fact.is_removal || fact.type == Type::kNotice) return;
+  // Of those who only log in, no list is kept unless their addresses are.
+  const std::string acct = fact.Account();
+  if (settings_.login_new_address || roster.owners.Find(acct) != nullptr)
+    roster.See(acct, fact.acct_created, shard.clock);
 }
 
 void State::Keep(ShardState& shard, const Route& route, Position position) {
@@ -294,7 +340,8 @@ void State::ApplyListing(ShardState& shard, const Fact& fact) {
   }
   Property& property = holdings.table.Edit(*serial);
   // Serials are reused, so with another owner it is as good as another house.
-  if ((property.position == 0 && !property.has_alert()) || property.acct != fact.derived.acct) {
+  if ((property.position == 0 && !property.has_alert()) || property.acct != fact.derived.acct ||
+      shard.roster->Disowns(property.acct, property.position)) {
     if (property.has_alert()) property.ending = Property::Ending::kTransferred;
     property.has_had_condemn_at = false;
     property.acct = fact.derived.acct;
@@ -312,6 +359,8 @@ void State::ApplyListing(ShardState& shard, const Fact& fact) {
     property.stated_at = shard.clock;
     property.by_new_boot = first_in_boot;
   }
+  if (property.has_alert() && shard.DoubtOf(*fact.of, property))
+    NoticeFold(*this, shard).OnRestated(*fact.of, property);
   held_.Move(property.position, fact.position);
   (is_house ? ShowHouse : ShowVendor)(fact.data, property.shown);
   if (const std::string_view map = fact.data.Text("map"); map != property.map)

@@ -49,6 +49,8 @@ class State {
  public:
   using Shards = std::map<std::string, ShardState, std::less<>>;
 
+  using Rosters = std::map<std::string, Roster, std::less<>>;
+
   explicit State(AlertSettings settings) : settings_(std::move(settings)) {}
 
   void Apply(const Fact& fact);
@@ -58,6 +60,11 @@ class State {
   Shards& shards() { return shards_; }
   // Makes it where it is new.
   ShardState& Shard(std::string_view name);
+  // Forgotten shards have one too.
+  const Rosters& rosters() const { return rosters_; }
+  Rosters& rosters() { return rosters_; }
+  // Before anything is loaded or applied.
+  void set_upgraded_at(Position position) { upgraded_at_ = position; }
   const Records& records() const { return records_; }
   Records& records() { return records_; }
   HeldEvents& held() { return held_; }
@@ -74,14 +81,19 @@ class State {
   void ApplyPropertyAlert(ShardState& shard, const Fact& fact, Alert alert);
   void ApplyLoginAlert(ShardState& shard, const Fact& fact, Alert alert);
   void Keep(ShardState& shard, const Route& route, Position position);
+  void NoteOwner(ShardState& shard, const Fact& fact) const;
   void StartAnew(ShardState& shard, const std::string& acct);
   void Forget(ShardState& shard, Holdings& holdings, Serial serial);
   void ApplyNote(const Fact& fact);
+  void ApplyCarriedOwner(const Fact& fact);
+  void ApplyErasure(const Fact& fact);
   // With no account, everybody's.
   void EraseAccount(ShardState& shard, std::optional<std::string_view> acct);
 
   AlertSettings settings_;
   Shards shards_;
+  Rosters rosters_;
+  Position upgraded_at_ = 0;
   HeldEvents held_;
   Position applied_ = 0;
   mutable FairMutex mutex_;

@@ -44,6 +44,20 @@ struct StateQuery {
   std::vector<std::string> left_out;  // Pointers into each event.
 };
 
+// Why houses or vendors may not be as the shard last stated them. Checkpoints hold these numbers.
+enum class Doubt : std::uint8_t { kUnnamed, kNewBoot, kGap, kLoss, kTurnedOff, kUpgrade };
+
+struct HeldNews {
+  std::int64_t items = 0;
+  std::string_view cause;  // In words.
+};
+
+struct LinkedAccount {
+  std::string shard;
+  std::string acct;
+  std::optional<Instant> created;
+};
+
 // Counts over all shards.
 struct WorldSummary {
   static constexpr std::array<std::string_view, 6> kTimeLeftNames = {"overdue", "24h",   "72h",

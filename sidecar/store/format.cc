@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 
 #include "base/log.h"
 #include "os/file.h"
@@ -88,6 +89,18 @@ absl::Status Create(const std::string& path) {
 
 }  // namespace
 
+absl::StatusOr<OutputCursors> ReadCursors(Database& database) {
+  OutputCursors cursors;
+  SW_TRY(database.Query("SELECT output, position, memo FROM cursors", [&cursors](const Row& row) {
+    cursors.emplace(row.Bytes(0), OutputCursor{row.Integer(1), Cat(row.Bytes(2))});
+  }));
+  return cursors;
+}
+
+std::string StagingPath(const std::string& data_dir) {
+  return (std::filesystem::path(data_dir) / "staging").string();
+}
+
 std::string JournalPath(const std::string& data_dir) {
   return (std::filesystem::path(data_dir) / "journal.db").string();
 }
@@ -100,7 +113,7 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForWriting(const std::string& data
   // secure_delete: what retention drops is personal data, and must not linger in free pages.
   SW_TRY(database->Script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-      "PRAGMA journal_size_limit = 33554432"));
+      "PRAGMA journal_size_limit = 33554432; PRAGMA temp_store = MEMORY"));
   SW_ASSIGN(const std::int64_t version, FormatOf(*database));
   if (version == 1) {
     SW_TRY(format_1::Migrate(*database));
@@ -117,6 +130,13 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForReading(const std::string& path
   SW_TRY(CheckFormat(*database));
   SW_TRY(database->Script("PRAGMA cache_size = -512"));
   return database;
+}
+
+bool IsJournal(const std::string& path) {
+  constexpr std::size_t kApplicationIdAt = 68;
+  std::string header(kApplicationIdAt + 4, '\0');
+  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
+  return header.ends_with("SHWR");
 }
 
 absl::StatusOr<std::int64_t> FormatOf(Database& database) {

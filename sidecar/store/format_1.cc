@@ -159,6 +159,9 @@ INSERT INTO cursors
 DELETE FROM positions WHERE name = 'kafka';
 INSERT INTO positions
   SELECT 'bytes trimmed', bytes_through - size FROM batches ORDER BY last LIMIT 1;
+INSERT INTO positions
+  SELECT 'upgraded', max(coalesce((SELECT max(last) FROM batches), 0), coalesce(max(position), 0))
+  FROM positions WHERE name = 'trimmed';
 ALTER TABLE positions ADD COLUMN seal INTEGER;
 UPDATE positions SET seal = seal(name, position);
 ALTER TABLE epochs ADD COLUMN seal INTEGER;

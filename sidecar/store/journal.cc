@@ -9,6 +9,7 @@
 #include "event/note.h"
 #include "os/clock.h"
 #include "store/format.h"
+#include "store/replacement.h"
 
 namespace shardwire::store {
 namespace {
@@ -25,6 +26,7 @@ absl::Status Vanished(const std::string& data_dir) {
 absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_dir, Epoch epoch,
                                                        std::string happened) {
   SW_ASSIGN(auto lock, FolderLock::Take(data_dir));
+  SW_TRY(FinishReplacement(data_dir));
   std::unique_ptr<Journal> journal(new Journal(data_dir, std::move(lock), epoch));
   // A commit whose sync failed in an earlier run may be in the system's cache and not on the disk,
   // and no later sync of the log would write it. Emptying the log writes it again.
@@ -36,6 +38,7 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_d
 
 absl::Status Journal::BeginRun(std::string happened) {
   const auto stored = static_cast<std::int64_t>(epoch_);
+  SW_TRY(AbandonRenewal(*database_));
   SW_ASSIGN(id_, GetPosition(*database_, kJournalId));
   if (id_ == 0)
     SW_TRY(SetPosition(*database_, kJournalId, static_cast<std::int64_t>(id_ = epoch_)));
@@ -50,9 +53,11 @@ absl::Status Journal::BeginRun(std::string happened) {
 
   if (totals_.checkpoint > totals_.last) return database_->Damaged("its newest events are gone");
   Position known = ReadWitness(data_dir_);
-  for (const auto& [output, cursor] : OutputCursors(totals_.cursors)) {
+  for (auto& [output, cursor] : cursors_) {
     known = std::max(known, cursor.position);
-    if (cursor.position > totals_.last) SW_TRY(Store(output, {totals_.last, cursor.memo}));
+    if (cursor.position <= totals_.last) continue;
+    cursor.position = totals_.last;
+    SW_TRY(Store(output, cursor));
   }
   if (happened.empty() && known > totals_.last) {
     happened = Cat(
@@ -77,9 +82,7 @@ absl::Status Journal::Connect() {
   SW_ASSIGN(auto database, OpenForWriting(data_dir_));
   Totals totals;
   SW_ASSIGN(totals.trimmed, GetPosition(*database, kTrimmed));
-  SW_TRY(database->Query("SELECT output, position, memo FROM cursors", [&totals](const Row& row) {
-    totals.cursors.emplace(row.Bytes(0), OutputCursor{row.Integer(1), Cat(row.Bytes(2))});
-  }));
+  SW_ASSIGN(cursors_, ReadCursors(*database));
   SW_ASSIGN(totals.checkpoint, GetPosition(*database, kCheckpoint));
   SW_ASSIGN(totals.mark_recency, database->Integer("SELECT max(recency) FROM marks"));
   SW_ASSIGN(totals.bytes_trimmed, GetPosition(*database, kBytesTrimmed));
@@ -119,7 +122,7 @@ absl::Status Journal::Transact(absl::FunctionRef<absl::Status()> body) {
 }
 
 absl::Status Journal::Write(const Commit& commit) {
-  return Transact([&]() -> absl::Status {
+  SW_TRY(Transact([&]() -> absl::Status {
     if (!commit.batches.empty()) SW_TRY(TakeBackFrom(commit.batches.front().first));
     for (const Batch& batch : commit.batches) SW_TRY(Insert(batch, commit.now));
     for (const std::string& shard : commit.forgotten) {
@@ -132,7 +135,9 @@ absl::Status Journal::Write(const Commit& commit) {
     }
     for (const auto& [output, cursor] : commit.cursors) SW_TRY(Store(output, cursor));
     return absl::OkStatus();
-  });
+  }));
+  for (const auto& [output, cursor] : commit.cursors) cursors_[output] = cursor;
+  return absl::OkStatus();
 }
 
 // A commit whose sync failed may have been kept all the same, and its last batch may have grown
@@ -148,14 +153,14 @@ absl::Status Journal::TakeBackFrom(Position first) {
 }
 
 absl::Status Journal::Store(const std::string& output, const OutputCursor& cursor) {
-  totals_.cursors[output] = cursor;
   return database_->Run("INSERT OR REPLACE INTO cursors VALUES (?1, ?2, ?3, seal(?1, ?2, ?3))",
                         output, cursor.position, Blob{cursor.memo});
 }
 
-OutputCursor Journal::CursorOf(std::string_view output) const {
-  const auto found = totals_.cursors.find(output);
-  return found == totals_.cursors.end() ? OutputCursor() : found->second;
+const OutputCursor& Journal::CursorOf(std::string_view output) const {
+  static const OutputCursor kNone;
+  const auto found = cursors_.find(output);
+  return found == cursors_.end() ? kNone : found->second;
 }
 
 absl::Status Journal::Write(const CheckpointChunk& chunk) {
@@ -173,22 +178,30 @@ absl::Status Journal::Write(const CheckpointChunk& chunk) {
   });
 }
 
-absl::Status Journal::SetAside(const absl::btree_set<Position>& held, Position through) {
+absl::Status Journal::SetAside(const Retention& retention, Position through) {
+  const absl::btree_set<Position> none;
+  const absl::btree_set<Position>& held = retention.held != nullptr ? *retention.held : none;
   Batch batch;
-  for (auto at = held.upper_bound(totals_.trimmed); at != held.end() && *at <= through;) {
-    SW_ASSIGN(const bool found, ReadBatchAfter(*database_, *at - 1, batch));
+  for (Position passed = totals_.trimmed;; passed = batch.last()) {
+    auto next = held.upper_bound(passed);
+    passed =
+        std::max(passed, std::min(retention.ask_after, next != held.end() ? *next - 1 : through));
+    if (passed >= through) return absl::OkStatus();
+    SW_ASSIGN(const bool found, ReadBatchAfter(*database_, passed, batch));
     if (!found) return database_->Damaged("its newest events are gone");
     absl::Status status;
-    batch.ForEach(*at - 1, [&](const Record& record) {
-      if (record.position != *at) return true;
+    batch.ForEach(passed, [&](const Record& record) {
+      if (next != held.end() && record.position == *next) {
+        ++next;
+      } else if (record.position <= retention.ask_after || !retention.keeps(record)) {
+        return true;
+      }
       Batch one{.first = record.position};
       one.Append(record.route(), record.event);
-      status = writer_.Keep(*database_, one);
-      return ++at != held.end() && status.ok();
+      return (status = writer_.Keep(*database_, one)).ok();
     });
     SW_TRY(status);
   }
-  return absl::OkStatus();
 }
 
 absl::Status Journal::Insert(const Batch& batch, Instant now) {
@@ -232,7 +245,7 @@ absl::StatusOr<std::optional<Position>> Journal::TrimStep(const Retention& reten
         },
         retention.may_drop_through));
     if (!dropped) return absl::OkStatus();
-    if (retention.held != nullptr) SW_TRY(SetAside(*retention.held, *dropped));
+    SW_TRY(SetAside(retention, *dropped));
     totals_.trimmed = *dropped;
     SW_TRY(database_->Run("DELETE FROM batches WHERE last <= ?", *dropped));
     SW_TRY(database_->Run(
@@ -274,9 +287,20 @@ absl::Status Journal::RewriteStep(Position& position, Position through, Edit edi
   return absl::OkStatus();
 }
 
-absl::Status Journal::Rebuild() {
-  if (!database_) SW_TRY(Connect());
-  return database_->Script("VACUUM");
+absl::Status Journal::RenewStep(Renewal& renewal) {
+  absl::Status status = Transact([&] { return renewal.Step(*database_); });
+  // On a full disk, events need the room that the copy took.
+  if (!status.ok()) Transact([this] { return AbandonRenewal(*database_); }).IgnoreError();
+  return status;
+}
+
+absl::StatusOr<std::vector<Position>> Journal::ReadKeptPositions() {
+  std::vector<Position> positions;
+  SW_TRY(Transact([&] {
+    return database_->Query("SELECT position FROM kept",
+                            [&positions](const Row& row) { positions.push_back(row.Integer(0)); });
+  }));
+  return positions;
 }
 
 bool Journal::Scrub() { return database_ && database_->EmptyLog(); }

@@ -7,6 +7,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -23,17 +25,9 @@
 #include "store/batches.h"
 #include "store/database.h"
 #include "store/format.h"
+#include "store/renewal.h"
 
 namespace shardwire::store {
-
-struct OutputCursor {
-  Position position = 0;  // The last event that the output has confirmed.
-  std::string memo;       // Whatever else it must remember.
-
-  bool operator==(const OutputCursor&) const = default;
-};
-// By each output's name.
-using OutputCursors = std::map<std::string, OutputCursor, std::less<>>;
 
 struct Commit {
   std::span<const Batch> batches;
@@ -57,7 +51,10 @@ struct Retention {
   Millis max_age{};
   std::uint64_t max_bytes = 0;
   Position may_drop_through = 0;
-  const absl::btree_set<Position>* held = nullptr;  // These events are set aside, not dropped.
+  const absl::btree_set<Position>* held = nullptr;  // These events are set aside, not dropped,
+  // and so are those after `ask_after` that `keeps` chooses.
+  Position ask_after = std::numeric_limits<Position>::max();
+  std::function<bool(const Record&)> keeps;
 };
 
 class Journal {
@@ -75,14 +72,16 @@ class Journal {
   // `position` on. `edit` appends one record in place of each.
   using Edit = absl::FunctionRef<void(const Record&, Batch&)>;
   absl::Status RewriteStep(Position& position, Position through, Edit edit);
-  // Writes the whole file anew, since its pages can hold stray copies of rows. It takes long.
-  absl::Status Rebuild();
+  // After a failure, begin with a new Renewal.
+  absl::Status RenewStep(Renewal& renewal);
   // Overwrites the copies of dropped events that the write-ahead log still holds. Returns false
   // where a reader or the disk was in the way.
   bool Scrub();
 
   // Oldest first.
   absl::StatusOr<std::vector<LinkMark>> ReadMarks();
+  // Of the events that retention has set aside.
+  absl::StatusOr<std::vector<Position>> ReadKeptPositions();
   Cursor last() const { return {epoch_, totals_.last}; }
   // The first run's epoch, which a copy of the folder shares.
   Epoch id() const { return id_; }
@@ -90,7 +89,7 @@ class Journal {
   Position checkpoint() const { return totals_.checkpoint; }
   std::int64_t bytes_written() const { return totals_.bytes_through; }
   // At 0 for an output that has none stored.
-  OutputCursor CursorOf(std::string_view output) const;
+  const OutputCursor& CursorOf(std::string_view output) const;
   // Of the newest events, as of opening.
   Instant stored_at() const { return totals_.stored_at; }
   const std::string& data_dir() const { return data_dir_; }
@@ -100,7 +99,6 @@ class Journal {
   struct Totals {
     Position trimmed = 0;
     Position last = 0;
-    OutputCursors cursors;
     Position checkpoint = 0;
     std::int64_t bytes_trimmed = 0;
     std::int64_t bytes_through = 0;
@@ -120,7 +118,7 @@ class Journal {
   absl::Status Store(const std::string& output, const OutputCursor& cursor);
   absl::Status Insert(const Batch& batch, Instant now);
   absl::Status Insert(const LinkMark& mark);
-  absl::Status SetAside(const absl::btree_set<Position>& held, Position through);
+  absl::Status SetAside(const Retention& retention, Position through);
 
   std::string data_dir_;
   std::unique_ptr<FolderLock> lock_;
@@ -130,6 +128,7 @@ class Journal {
   Position witnessed_ = 0;
   std::unique_ptr<Database> database_;
   Totals totals_;
+  OutputCursors cursors_;
   BatchWriter writer_;
 };
 

@@ -11,6 +11,9 @@ namespace shardwire::store {
 
 absl::StatusOr<Reader> Reader::Open(const std::string& data_dir) {
   if (std::error_code error; !std::filesystem::exists(JournalPath(data_dir), error) && !error) {
+    if (std::filesystem::exists(StagingPath(data_dir), error))
+      return Failure("a restore or a repair in ", data_dir,
+                     " was cut short; start the sidecar to finish it");
     return Failure(data_dir, " holds no journal; name the sidecar's folder with --data-dir");
   }
   // Before any look at the journal, so that a running sidecar cannot make it the newer one.
@@ -50,6 +53,13 @@ absl::Status Reader::AtOneMoment(absl::FunctionRef<void()> read) {
 absl::StatusOr<std::int64_t> Reader::format() { return FormatOf(*database_); }
 
 absl::StatusOr<Position> Reader::Start() { return GetPosition(*database_, kTrimmed); }
+
+absl::StatusOr<Position> Reader::UpgradedAt() { return GetPosition(*database_, kUpgraded); }
+
+absl::StatusOr<OutputCursors> Reader::Cursors() {
+  SW_TRY(CheckSeals(*database_));
+  return ReadCursors(*database_);
+}
 
 absl::StatusOr<Position> Reader::End() {
   SW_ASSIGN(const Position last, database_->Integer("SELECT max(last) FROM batches"));
@@ -91,10 +101,11 @@ absl::StatusOr<Position> Reader::ReadCheckpoint(
   std::int64_t number = 0;
   bool sound = true;
   SW_TRY(database_->Query(
-      "SELECT checksum, bytes FROM chunks WHERE position = ? ORDER BY number",
+      "SELECT checksum, bytes, number FROM chunks WHERE position = ? ORDER BY number",
       [&](const Row& row) {
-        sound = sound && row.Integer(0) == Checksum(row.Bytes(1), number++) &&
-                take_as_current(row.Bytes(1)).ok();
+        const bool taken = row.Integer(0) == Checksum(row.Bytes(1), row.Integer(2)) &&
+                           take_as_current(row.Bytes(1)).ok();
+        sound = sound && taken && row.Integer(2) == number++;
       },
       position));
   if (!sound || number != count) return database_->Damaged("its checkpoint cannot be read");
@@ -132,6 +143,18 @@ void Reader::Salvage(absl::FunctionRef<bool(const Record&)> visit,
     expect_next(std::max({witnessed_, delivered, saved}) + 1, " were acked, and are gone");
   }
   if (!fault.ok()) on_fault(fault);
+}
+
+void Reader::SalvageRecords(absl::FunctionRef<void(const Record&)> visit) {
+  const auto visit_all = [visit](const Batch& batch) {
+    return batch.ForEach(0, [visit](const Record& record) {
+      visit(record);
+      return true;
+    });
+  };
+  absl::Status fault;
+  for (const Shelf shelf : {Shelf::kKept, Shelf::kBatches})
+    SalvageBatches(*database_, shelf, visit_all, fault);
 }
 
 absl::Status Reader::CheckStructure() {

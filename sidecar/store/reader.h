@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "base/instant.h"
 #include "event/batch.h"
-#include "store/database.h"
+#include "store/format.h"
 
 namespace shardwire::store {
 
@@ -29,6 +29,9 @@ class Reader {
   absl::StatusOr<Position> Start();
   absl::StatusOr<Position> End();
 
+  // The last event that format 1 wrote; 0 where it wrote none.
+  absl::StatusOr<Position> UpgradedAt();
+
   // Loads the batch that holds the event after `position`. Returns false at the journal's end.
   absl::StatusOr<bool> ReadBatchAfter(Position position, Batch& batch);
 
@@ -40,7 +43,7 @@ class Reader {
   absl::StatusOr<bool> ReadOne(Position position, absl::FunctionRef<void(const Record&)> take);
 
   // Hands over the checkpoint's chunks. Returns the last event that it covers; 0 where there is
-  // none.
+  // none. Where some chunks are damaged it fails, but still hands over the others.
   absl::StatusOr<Position> ReadCheckpoint(absl::FunctionRef<absl::Status(std::string_view)> take);
 
   // The events that retention has set aside, oldest first.
@@ -49,6 +52,10 @@ class Reader {
   // file, and names each fault and each loss.
   void Salvage(absl::FunctionRef<bool(const Record&)> visit,
                absl::FunctionRef<void(const absl::Status&)> on_fault);
+  // The same, with the notes and copies too, and no word of faults.
+  void SalvageRecords(absl::FunctionRef<void(const Record&)> visit);
+  // Fails unless all of them are sound.
+  absl::StatusOr<OutputCursors> Cursors();
   // SQLite's own check of its pages. It reads the whole file.
   absl::Status CheckStructure();
   // A copy as of one moment, into an empty file.

@@ -11,6 +11,7 @@
 #include "os/secret.h"
 #include "store/journal.h"
 #include "store/reader.h"
+#include "store/replacement.h"
 
 namespace shardwire::store {
 namespace {
@@ -190,69 +191,72 @@ std::string WithSoundHeader(const std::string& journal, const std::string& stagi
   return copy;
 }
 
-absl::StatusOr<std::string> SalvageInto(const std::string& staging, const std::string& data_dir) {
-  const auto from =
-      Database::Open(WithSoundHeader(JournalPath(data_dir), staging), Database::Access::kRead);
+absl::StatusOr<std::string> SalvageInto(const std::string& staging, const std::string& old,
+                                        Position witnessed) {
+  const auto from = Database::Open(old, Database::Access::kRead);
   if (!from.ok()) return from.status();
   // Without this SQLite reads nothing at all from a file that has been cut short.
   (*from)->Script("PRAGMA writable_schema = ON").IgnoreError();
   SW_ASSIGN(const auto to, OpenForWriting(staging));
   Salvager salvager(**from, *to);
   SW_TRY(to->Transaction([&salvager] { return salvager.Copy(); }));
-  return salvager.Summary(ReadWitness(data_dir));
+  return salvager.Summary(witnessed);
 }
 
 // `fill` makes the new journal in the folder that it is given, and says what has happened.
-absl::Status Replace(const std::string& data_dir, const fs::path& set_aside,
-                     absl::FunctionRef<absl::StatusOr<std::string>(const std::string&)> fill) {
-  const std::string staging = (fs::path(data_dir) / "staging").string();
-  try {
-    fs::remove_all(staging);
-    fs::create_directory(staging, data_dir);
-    absl::StatusOr<std::string> happened = fill(staging);
-    const absl::Status made = happened.ok()
-                                  ? Journal::Open(staging, RandomNumber(), *happened).status()
-                                  : happened.status();
-    if (!made.ok()) fs::remove_all(staging);
-    SW_TRY(made);
-    if (fs::exists(JournalPath(staging) + "-wal"))
-      return Failure("cannot finish ", JournalPath(staging), "; is the disk full?");
-    fs::create_directory(set_aside, data_dir);
-    for (const char* ending : {"-shm", "-wal", ""}) {
-      const fs::path old = JournalPath(data_dir) + ending;
-      if (fs::exists(old)) fs::rename(old, set_aside / old.filename());
-    }
-    SW_TRY(PutInPlace(JournalPath(staging), JournalPath(data_dir)));
-    SW_TRY(PutInPlace(WitnessPath(staging), WitnessPath(data_dir)));
-    fs::remove_all(staging);
-  } catch (const fs::filesystem_error& error) {
-    return Failure(error.path1().string(), ": ", error.code().message());
-  }
+using Fill = absl::FunctionRef<absl::StatusOr<std::string>(const std::string& staging,
+                                                           const std::string& old)>;
+
+absl::Status Stage(const std::string& data_dir, Fill fill, Amend amend) try {
+  const std::string staging = StagingPath(data_dir);
+  fs::remove_all(staging);
+  fs::create_directory(staging, data_dir);
+  const std::string old =
+      fs::exists(JournalPath(data_dir)) ? WithSoundHeader(JournalPath(data_dir), staging) : "";
+  SW_ASSIGN(const std::string happened, fill(staging, old));
+  SW_TRY(Journal::Open(staging, RandomNumber(), happened).status());
+  if (!old.empty()) SW_TRY(amend(staging, old));
+  if (fs::exists(JournalPath(staging) + "-wal"))
+    return Failure("cannot finish ", JournalPath(staging), "; is the disk full?");
   return absl::OkStatus();
+} catch (const fs::filesystem_error& error) {
+  return Failure(error.path1().string(), ": ", error.code().message());
+}
+
+absl::Status Replace(const std::string& data_dir, const std::string& set_aside, Fill fill,
+                     Amend amend) {
+  if (absl::Status earlier = FinishReplacement(data_dir); !absl::IsFailedPrecondition(earlier))
+    SW_TRY(earlier);
+  absl::Status staged = Stage(data_dir, fill, amend);
+  if (staged.ok()) return ReplaceWithStaged(data_dir, set_aside);
+  std::error_code error;
+  fs::remove_all(StagingPath(data_dir), error);
+  return staged;
 }
 
 }  // namespace
 
-absl::StatusOr<Repaired> Repair(const std::string& data_dir) {
-  const std::string time = absl::StrReplaceAll(FormatInstant(Now()), {{":", ""}});
-  Repaired repaired{.set_aside = (fs::path(data_dir) / ("damaged-" + time)).string()};
-  SW_TRY(Replace(data_dir, repaired.set_aside,
-                 [&](const std::string& staging) -> absl::StatusOr<std::string> {
-                   SW_ASSIGN(repaired.summary, SalvageInto(staging, data_dir));
-                   return "a repair of the journal " + repaired.summary;
-                 }));
+absl::StatusOr<Repaired> Repair(const std::string& data_dir, Amend amend) {
+  const std::string name = "damaged-" + absl::StrReplaceAll(FormatInstant(Now()), {{":", ""}});
+  Repaired repaired{.set_aside = (fs::path(data_dir) / name).string()};
+  const auto salvage = [&](const std::string& staging,
+                           const std::string& old) -> absl::StatusOr<std::string> {
+    SW_ASSIGN(repaired.summary, SalvageInto(staging, old, ReadWitness(data_dir)));
+    return "a repair of the journal " + repaired.summary;
+  };
+  SW_TRY(Replace(data_dir, name, salvage, amend));
   return repaired;
 }
 
-absl::Status Restore(const std::string& data_dir, const std::string& backup) {
-  return Replace(
-      data_dir, fs::path(data_dir) / "staging" / "replaced",
-      [&](const std::string& staging) -> absl::StatusOr<std::string> {
-        SW_ASSIGN(Reader reader, Reader::OpenFile(backup));
-        SW_TRY(WritePrivateFile(JournalPath(staging), ""));
-        SW_TRY(reader.CopyTo(JournalPath(staging)));
-        return "the journal was restored from a backup, and lacks what was acked after that";
-      });
+absl::Status Restore(const std::string& data_dir, const std::string& backup, Amend amend) {
+  const auto copy = [&](const std::string& staging,
+                        const std::string& /*old*/) -> absl::StatusOr<std::string> {
+    SW_ASSIGN(Reader reader, Reader::OpenFile(backup));
+    SW_TRY(WritePrivateFile(JournalPath(staging), ""));
+    SW_TRY(reader.CopyTo(JournalPath(staging)));
+    return "the journal was restored from a backup, and lacks what was acked after that";
+  };
+  return Replace(data_dir, "", copy, amend);
 }
 
 }  // namespace shardwire::store

@@ -5,7 +5,7 @@ import { byId, counted, duration, element, number, playerText, size } from "./co
 import { date, setClocks } from "./dates.js";
 import { keepFresh, keyed, update } from "./panel.js";
 import { Throughput } from "./throughput.js";
-import { judge } from "./verdict.js";
+import { judge, titleOf } from "./verdict.js";
 
 /** @typedef {import("./common.js").Json} Json */
 
@@ -27,17 +27,18 @@ function tile(title, headline, tone, ...details) {
 }
 
 /** @param {Json} shard */
-function shardTile({ name, link, down, late, dropped, silentSec, houses, vendors }) {
+function shardTile({ name, link, down, late, dropped, silentSec, houses, vendors, saving, heldNews, heldBecause }) {
   const gone = link === "disconnected";
   // A plain link that has ended has no silence, and nobody expects it back.
   const goneTone = silentSec === undefined ? "" : "warn";
   return tile(
     `Shard ${name}`,
-    down ? "Down" : gone ? "Disconnected" : late ? "Silent" : "Connected",
+    down ? "Down" : gone ? "Disconnected" : late ? "Silent" : saving ? "Saving" : "Connected",
     down ? "bad" : gone ? goneTone : late || dropped ? "warn" : "good",
     `${counted(houses, "house")}, ${counted(vendors, "vendor")}`,
     late && `Nothing has come for ${duration(silentSec)}`,
     dropped && `It has dropped ${counted(dropped, "frame")}`,
+    heldNews && `The news of ${counted(heldNews, "alert")} is held, because ${heldBecause}`,
   );
 }
 
@@ -48,35 +49,31 @@ const refusalTile = ({ shard, peer, code, message, count, ageSec }) =>
 /** @param {Json} output */
 const backlogOf = ({ backlog, backlogAgeSec }) => (backlog ? `${number(backlog)} waiting, the oldest for ${duration(backlogAgeSec)}` : "No backlog");
 
-/** @param {Json | undefined} kafka */
-function kafkaTile(kafka) {
-  if (!kafka) return tile("Kafka", "Not set", "", "Events are served over HTTP");
-  const troubles = new Set([kafka.trouble, ...kafka.warnings]);
-  const tone = !kafka.up ? "bad" : kafka.warnings.length > 0 ? "warn" : "good";
-  return tile("Kafka", kafka.up ? "Delivering" : "Not delivering", tone, backlogOf(kafka), ...troubles);
+/** @param {Json} output */
+function outputTile(output) {
+  const { up, off, posted, accountsOwed, accountsRefused, owedSince, setAside, stillAside, missedAt, trouble, warnings } = output;
+  const sendsSingly = posted !== undefined;
+  return tile(
+    titleOf(output),
+    off ? "Off" : up ? "Delivering" : sendsSingly ? "Failing" : "Not delivering",
+    off || (!up && !sendsSingly) ? "bad" : !up || stillAside || warnings.length > 0 ? "warn" : "good",
+    sendsSingly ? `${number(posted)} posted. ${backlogOf(output)}` : backlogOf(output),
+    accountsOwed && `${counted(accountsOwed, "account")} owed something since ${date(owedSince)}, ${number(accountsRefused)} refused`,
+    setAside && `${number(setAside)} set aside, of which ${number(stillAside)} are still tried`,
+    missedAt && `It was behind the journal's retention on ${date(missedAt)}`,
+    ...new Set([trouble, ...warnings]),
+  );
 }
 
-/** @param {Json} hook */
-const webhookTile = (hook) =>
-  tile(
-    `Webhook ${hook.name}`,
-    hook.off ? "Off" : hook.up ? "Delivering" : "Failing",
-    hook.off ? "bad" : !hook.up || hook.stillAside ? "warn" : "good",
-    `${number(hook.posted)} posted. ${backlogOf(hook)}`,
-    hook.setAside && `${number(hook.setAside)} set aside, of which ${number(hook.stillAside)} are still tried`,
-    hook.missedAt && `It was behind the journal's retention on ${date(hook.missedAt)}`,
-    !hook.up && hook.lastError,
-  );
-
 /** @param {Json} status */
-function tiles({ shards, refusedLinks, kafka, webhooks, probe, journal, disk, counters }) {
+function tiles({ shards, refusedLinks, kafka, outputs, probe, journal, disk, counters }) {
   const room = `of ${size(journal.maxBytes)}; ${size(disk.freeBytes)} free on disk`;
   const troubles = [journal.pausedFor, journal.loss, journal.erasureUnfinished && "An erasure was interrupted; run `shardwire account erase` again"];
   return [
     ...shards.map(shardTile),
     ...refusedLinks.map(refusalTile),
-    kafkaTile(kafka),
-    ...webhooks.map(webhookTile),
+    ...(kafka ? [] : [tile("Kafka", "Not set", "", "Events are served over HTTP")]),
+    ...outputs.map(outputTile),
     tile("Login probe", probe.state, PROBE_TONES[probe.state] ?? "", probe.detail),
     tile("Journal", size(journal.bytes), troubles.some(Boolean) ? "bad" : "", room, ...troubles),
     tile("Rejected", number(counters.framesRejected), counters.framesRejected ? "warn" : "", `and ${number(counters.framesAccepted)} accepted since the start`),

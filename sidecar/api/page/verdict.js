@@ -6,22 +6,25 @@ import { counted, duration } from "./common.js";
 const REFUSAL_IS_NEWS_SEC = 300;
 const NAMED = 3;
 
+/** @param {Json} output */
+export const titleOf = ({ kind, name }) => `${kind[0].toUpperCase()}${kind.slice(1)}${name ? ` ${name}` : ""}`;
+
 /**
  * @param {Json} status
  * @returns {string[]}
  */
-function faults({ reasons, shards, counters, webhooks }) {
+function faults({ reasons, shards, counters, outputs }) {
   return [
     ...shards.filter((/** @type {Json} */ shard) => shard.down).map((/** @type {Json} */ shard) => `Shard ${shard.name} is down`),
     // The tiles have the rest of each reason.
     ...reasons.map((/** @type {string} */ reason) => (reason.startsWith("Kafka") ? "Kafka is not delivering" : reason)),
     ...(counters.eventsRefused ? [`Kafka has refused ${counted(counters.eventsRefused, "event")}`] : []),
-    ...webhooks.filter((/** @type {Json} */ hook) => hook.off).map((/** @type {Json} */ hook) => `Webhook ${hook.name} is off`),
+    ...outputs.filter((/** @type {Json} */ output) => output.off).map((/** @type {Json} */ output) => `${titleOf(output)} is off`),
   ];
 }
 
 /** @param {Json} status */
-function doubts({ shards, refusedLinks, probe, counters, kafka, webhooks, journal }) {
+function doubts({ shards, refusedLinks, probe, counters, kafka, outputs, journal }) {
   const found = [];
   for (const { shard, code, ageSec } of refusedLinks) {
     if (ageSec < REFUSAL_IS_NEWS_SEC) found.push(`${shard ? `Shard ${shard}` : "A link"} was refused (${code})`);
@@ -36,7 +39,7 @@ function doubts({ shards, refusedLinks, probe, counters, kafka, webhooks, journa
   if (!connected && found.length === 0) found.push("No shard is connected");
   if (kafka?.up && kafka.warnings.length > 0) found.push(`Kafka has ${counted(kafka.warnings.length, "warning")}`);
   if (journal.erasureUnfinished) found.push("An erasure was interrupted");
-  for (const { name, up, off } of webhooks) if (!up && !off) found.push(`Webhook ${name} is failing`);
+  for (const output of outputs) if (!output.up && !output.off && output.kind !== "kafka") found.push(`${titleOf(output)} is failing`);
   if (probe.state === "unconfirmed") found.push("The login probe is unconfirmed");
   const neverCame = counters.framesMissed - counters.framesMissedRejected;
   if (neverCame > 0) found.push(`${counted(neverCame, "frame")} never came`);

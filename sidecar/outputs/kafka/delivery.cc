@@ -18,7 +18,7 @@ constexpr Position kMostInOneRound = 100'000;
 }  // namespace
 
 outputs::Follower::Identity IdentityOf(const Options& options) {
-  return {kOutputName, "Kafka", options.brokers, /*holds_back=*/true};
+  return {kOutputName, "", options.brokers, outputs::Follower::Claim::kHoldsBack};
 }
 
 absl::StatusOr<std::unique_ptr<Delivery>> Delivery::Make(Options options, outputs::Feed& feed,
@@ -41,7 +41,7 @@ Delivery::Delivery(Options options, outputs::Feed& feed, const Clock& clock,
       lessons_{.broker_creates_topics = !options_.create_topics},
       gates_(options_, feed) {}
 
-absl::StatusOr<outputs::Output::Health> Delivery::Deliver(bool stopping) {
+absl::StatusOr<outputs::Output::Progress> Delivery::Deliver(bool stopping) {
   if (state_ == State::kNoProducer) SW_TRY(MakeProducer());
   // A producer is kept through an outage, so that idempotence spares consumers the repeats.
   if (producer_->lost_connection()) state_ = State::kConnecting;
@@ -57,7 +57,7 @@ absl::StatusOr<outputs::Output::Health> Delivery::Deliver(bool stopping) {
     return Restart(status.ok() ? stalled : status, producer_->awaited());
   }
   SW_TRY(status);
-  return state_ == State::kFlowing ? Health::kWell : Health::kOnTrial;
+  return state_ == State::kFlowing ? Progress::kWell : Progress::kOnTrial;
 }
 
 absl::Status Delivery::CheckProgress() {
@@ -69,8 +69,8 @@ absl::Status Delivery::CheckProgress() {
                  "; check that every partition has a leader and enough replicas in sync");
 }
 
-absl::StatusOr<outputs::Output::Health> Delivery::Restart(const absl::Status& cause,
-                                                          const std::string& blamed) {
+absl::StatusOr<outputs::Output::Progress> Delivery::Restart(const absl::Status& cause,
+                                                            const std::string& blamed) {
   Count(Counter::kKafkaRestarts);
   const bool explained = LearnFromRefusal();
   if (!explained && !blamed.empty()) {
@@ -84,7 +84,7 @@ absl::StatusOr<outputs::Output::Health> Delivery::Restart(const absl::Status& ca
   state_ = State::kNoProducer;
   if (!explained && blamed.empty()) return cause;
   feed_.wakeup().Notify();
-  return Health::kOnTrial;
+  return Progress::kOnTrial;
 }
 
 absl::Status Delivery::MakeProducer() {

@@ -30,7 +30,7 @@ class Delivery final : public outputs::Output {
       Options options, outputs::Feed& feed, Epoch run, const Clock& clock,
       ProducerFactory make_producer = Producer::Create);
 
-  absl::StatusOr<Health> Deliver(bool stopping) override;
+  absl::StatusOr<Progress> Deliver(bool stopping) override;
 
  private:
   enum class State {
@@ -53,7 +53,7 @@ class Delivery final : public outputs::Output {
   bool Send(const Record& record);
   void MoveCursor(Position to);
   absl::Status CheckProgress();
-  absl::StatusOr<Health> Restart(const absl::Status& cause, const std::string& blamed);
+  absl::StatusOr<Progress> Restart(const absl::Status& cause, const std::string& blamed);
   bool LearnFromRefusal();
 
   const Options options_;

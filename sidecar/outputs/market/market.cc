@@ -35,7 +35,7 @@ Indexer::~Indexer() {
     Index::Close(std::move(market_.index_), cursor->ToString()).IgnoreError();
 }
 
-absl::StatusOr<outputs::Output::Health> Indexer::Deliver(bool stopping) {
+absl::StatusOr<outputs::Output::Progress> Indexer::Deliver(bool stopping) {
   if (clock_.Read().uptime < retry_at_) return failure_;
   const absl::Status status = Advance(stopping);
   if (!status.ok()) {
@@ -49,7 +49,7 @@ absl::StatusOr<outputs::Output::Health> Indexer::Deliver(bool stopping) {
     }
   }
   if (stage_ != Stage::kFollowing || feed_.cursor() < feed_.end()) feed_.wakeup().Notify();
-  return stage_ == Stage::kFollowing ? Health::kWell : Health::kOnTrial;
+  return stage_ == Stage::kFollowing ? Progress::kWell : Progress::kOnTrial;
 }
 
 absl::Status Indexer::Advance(bool stopping) {

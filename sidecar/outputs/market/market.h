@@ -42,7 +42,7 @@ class Indexer final : public outputs::Output {
         clock_(clock) {}
   ~Indexer() override;
 
-  absl::StatusOr<Health> Deliver(bool stopping) override;
+  absl::StatusOr<Progress> Deliver(bool stopping) override;
 
  private:
   enum class Stage { kStarting, kOutdated, kFilling, kFollowing };

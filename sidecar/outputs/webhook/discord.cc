@@ -1,9 +1,9 @@
 #include "outputs/webhook/discord.h"
 
 #include "base/text.h"
+#include "event/own_kinds.h"
 #include "json/fields.h"
 #include "json/writer.h"
-#include "outputs/webhook/kinds.h"
 
 namespace shardwire::webhook {
 namespace {
@@ -54,6 +54,7 @@ std::string AboutAlert(const Fields& alert, Instant now) {
   add(" from ", "ip");
   add(", outcome: ", "outcome");
   add(", cleared: ", "cause");
+  if (alert.Has("doubtful")) text += ", not yet confirmed by the shard";
   const Instant due_at = alert.Time("dueAt").value_or(now);
   if (due_at > now && !alert.Has("outcome") && !alert.Has("cause"))
     text += Cat(", not before ", LocalTime(due_at));

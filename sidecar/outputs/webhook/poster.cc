@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
@@ -20,11 +21,12 @@
 #include "os/clock.h"
 #include "os/secret.h"
 #include "outputs/webhook/discord.h"
-#include "outputs/webhook/kinds.h"
+#include "outputs/webhook/reply.h"
 
 namespace shardwire::webhook {
 namespace {
 
+constexpr int kStepMillis = 50;
 constexpr long kConnectSeconds = 10;
 constexpr long kPostSeconds = 15;
 constexpr std::size_t kMaxReplyBytes = 64 * kKiB;
@@ -53,13 +55,6 @@ std::string WhyNoAnswer(CURLcode code) {
     default:
       return Cat("no whole answer came (", curl_easy_strerror(code), ")");
   }
-}
-
-std::string WhatItMeans(int status) {
-  const char* hint = "";
-  if (status >= 300 && status < 400) hint = ", a redirect, which is not followed";
-  if (status == 401) hint = "; do both sides have the same secret?";
-  return Cat("the receiver answered ", status, hint);
 }
 
 }  // namespace
@@ -110,6 +105,7 @@ struct Poster::Transfer {
         std::chrono::duration<double>(std::clamp(seconds, 0.0, kLongestPauseSeconds)));
   }
 
+  bool under_way = false;
   CURLM* multi = curl_multi_init();
   CURL* easy = curl_easy_init();
   curl_slist* headers = nullptr;
@@ -119,14 +115,17 @@ struct Poster::Transfer {
   std::map<std::string, double> numbers;  // The reply's headers that hold one.
 };
 
-Poster::Poster(const Target& target) : target_(target) {
+Poster::Poster(Target target) : target_(std::move(target)) {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   SW_ASSERT(kStarted == CURLE_OK);
   transfer_ = std::make_unique<Transfer>();
   Transfer& transfer = *transfer_;
-  const std::string agent = target.discord ? Cat("DiscordBot (shardwire, ", Version(), ")")
-                                           : Cat("shardwire/", Version());
-  transfer.Set(CURLOPT_URL, target.url.c_str());
+  // Discord demands an address here. Ours names the rules that these posts follow.
+  const std::string agent =
+      target_.discord ? Cat("DiscordBot (https://discord.com/developers/docs/resources/webhook, ",
+                            Version(), ") shardwire")
+                      : Cat("shardwire/", Version());
+  transfer.Set(CURLOPT_URL, target_.url.c_str());
   transfer.Set(CURLOPT_USERAGENT, agent.c_str());
   transfer.Set(CURLOPT_NOSIGNAL, 1L);
   transfer.Set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
@@ -139,15 +138,37 @@ Poster::Poster(const Target& target) : target_(target) {
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
   transfer.Set(CURLOPT_QUICK_EXIT, 1L);  // Else stopping waits for a slow name server.
 #endif
-  if (target.is_local) transfer.Set(CURLOPT_PROXY, "");
+  if (target_.is_local) transfer.Set(CURLOPT_PROXY, "");
   if (const std::string trusted = FromEnvironment("SSL_CERT_FILE"); !trusted.empty())
     transfer.Set(CURLOPT_CAINFO, trusted.c_str());
 }
 
 Poster::~Poster() = default;
 
-void Poster::Begin(std::string_view id, std::string_view event, Instant now) {
+owed::Courier::Terms Poster::Terms() const {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(target_.url.data()), target_.url.size(),
+         digest.data());
+  return {
+      .title = "webhook " + target_.name,
+      .address_hash = std::string(digest.begin(), digest.begin() + 8),
+      .wants = target_.Wants(),
+      .cure = Cat(
+          "`shardwire webhook test ", target_.name,
+          "` shows the receiver's answer, and its log may say more; all is tried again by itself"),
+      .cure_off = "change its url, or remove its table, and restart the sidecar"};
+}
+
+const std::string& Poster::answer() const { return transfer_->reply_body; }
+
+std::optional<owed::Receipt> Poster::Send(const Record& event, Instant now) {
+  if (!transfer_->under_way) Begin(event.event, now);
+  return Await();
+}
+
+void Poster::Begin(std::string_view event, Instant now) {
   Transfer& transfer = *transfer_;
+  transfer.under_way = true;
   curl_slist_free_all(std::exchange(transfer.headers, nullptr));
   transfer.reply_body.clear();
   transfer.numbers.clear();
@@ -159,7 +180,10 @@ void Poster::Begin(std::string_view id, std::string_view event, Instant now) {
   } else {
     const std::int64_t seconds = ToUnixMillis(now) / 1000;
     transfer.body = event;
-    transfer.AddHeader("Content-Type: application/cloudevents+json; charset=UTF-8");
+    const std::string_view id = IdOf(event);
+    transfer.AddHeader(target_.plain_json
+                           ? "Content-Type: application/json"
+                           : "Content-Type: application/cloudevents+json; charset=UTF-8");
     transfer.AddHeader(Cat("webhook-id: ", id));
     transfer.AddHeader(Cat("webhook-timestamp: ", seconds));
     transfer.AddHeader("webhook-signature: " +
@@ -171,47 +195,55 @@ void Poster::Begin(std::string_view id, std::string_view event, Instant now) {
   SW_ASSERT(curl_multi_add_handle(transfer.multi, transfer.easy) == CURLM_OK);
 }
 
-std::optional<Reply> Poster::Await(Millis at_most) {
+std::optional<owed::Receipt> Poster::Await() {
   Transfer& transfer = *transfer_;
   int count = 0;
-  curl_multi_poll(transfer.multi, nullptr, 0, static_cast<int>(at_most.count()), nullptr);
+  curl_multi_poll(transfer.multi, nullptr, 0, kStepMillis, nullptr);
   curl_multi_perform(transfer.multi, &count);
   const CURLMsg* done = curl_multi_info_read(transfer.multi, &count);
   if (done == nullptr) return std::nullopt;
   const CURLcode code = done->data.result;
   long status = 0;
   long request_bytes = 0;
+  long tunnel_status = 0;
   curl_easy_getinfo(transfer.easy, CURLINFO_REQUEST_SIZE, &request_bytes);
+  curl_easy_getinfo(transfer.easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
   // The status of a reply that we cut short still counts.
   if (code == CURLE_OK || transfer.reply_body.size() > kMaxReplyBytes)
     curl_easy_getinfo(transfer.easy, CURLINFO_RESPONSE_CODE, &status);
-  Reply reply{.status = static_cast<int>(status), .sent = request_bytes > 0};
-  reply.summary = status == 0 ? WhyNoAnswer(code) : WhatItMeans(reply.status);
-  reply.pause = transfer.Pause(reply.status, target_.discord);
-  reply.body = std::move(transfer.reply_body);
+  if (tunnel_status == 407) status = tunnel_status;
+  using Receipt = owed::Receipt;
+  const bool sent = request_bytes > 0 && tunnel_status < 300;
+  Receipt receipt =
+      status != 0
+          ? JudgeReply(static_cast<int>(status), transfer.reply_body, target_.discord)
+          : Receipt{.verdict = Receipt::Verdict::kLater,
+                    .fault = sent ? Receipt::Fault::kNoAnswer : Receipt::Fault::kUnreachable,
+                    .why = tunnel_status < 300 ? WhyNoAnswer(code)
+                                               : Cat("the proxy answered ", tunnel_status)};
+  receipt.pause = transfer.Pause(static_cast<int>(status), target_.discord);
   curl_multi_remove_handle(transfer.multi, transfer.easy);
-  return reply;
+  transfer.under_way = false;
+  return receipt;
 }
 
-Reply PostSample(const Target& target) {
-  const std::string id = Cat("test-", RandomNumber());
+owed::Receipt Poster::SendSample() {
   std::string event;
   JsonWriter(event)
       .BeginObject()
       .Field("specversion", "1.0")
-      .Field("id", id)
+      .Field("id", Cat("test-", RandomNumber()))
       .Field("source", "/shardwire")
       .Field("type", kSampleType)
       .Field("time", Now())
       .BeginObject("data")
       .Field("kind", kSampleType)
-      .Field("webhook", target.name)
+      .Field("webhook", target_.name)
       .EndObject()
       .EndObject();
-  Poster poster(target);
-  poster.Begin(id, event, Now());
+  Begin(event, Now());
   for (;;) {
-    if (std::optional<Reply> reply = poster.Await(std::chrono::seconds(1))) return *reply;
+    if (std::optional<owed::Receipt> receipt = Await()) return *std::move(receipt);
   }
 }
 

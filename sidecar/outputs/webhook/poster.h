@@ -6,40 +6,32 @@
 #include <string>
 #include <string_view>
 
-#include "base/instant.h"
+#include "outputs/owed/courier.h"
 #include "outputs/webhook/target.h"
 
 namespace shardwire::webhook {
 
-struct Reply {
-  int status = 0;       // 0 where no whole answer came.
-  bool sent = false;    // Whether the receiver may have seen the event.
-  std::string summary;  // Our own words, so it is safe in a log.
-  std::string body;     // Its start.
-  Millis pause{};       // How long the receiver wants to be left alone.
-
-  bool accepted() const { return status >= 200 && status < 300; }
-};
-
-class Poster {
+class Poster final : public owed::Way {
  public:
-  // `target` outlives it.
-  explicit Poster(const Target& target);
-  ~Poster();
+  explicit Poster(Target target);
+  ~Poster() override;
 
-  // Posts an event in the target's format.
-  void Begin(std::string_view id, std::string_view event, Instant now);
-  // Absent while the post is still under way.
-  std::optional<Reply> Await(Millis at_most);
+  std::optional<owed::Receipt> Send(const Record& event, Instant now) override;
+  // Posts an event that is about nobody, and waits for the answer.
+  owed::Receipt SendSample();
+  // The start of the last answer.
+  const std::string& answer() const;
+
+  owed::Courier::Terms Terms() const;
 
  private:
   struct Transfer;
 
-  const Target& target_;
+  void Begin(std::string_view event, Instant now);
+  std::optional<owed::Receipt> Await();
+
+  const Target target_;
   std::unique_ptr<Transfer> transfer_;
 };
-
-// Posts an event that is about nobody, and waits for the answer.
-Reply PostSample(const Target& target);
 
 }  // namespace shardwire::webhook

@@ -13,7 +13,6 @@
 #include "base/status.h"
 #include "config/secret_value.h"
 #include "event/own_kinds.h"
-#include "outputs/webhook/kinds.h"
 
 namespace shardwire::webhook {
 namespace {
@@ -74,6 +73,7 @@ absl::StatusOr<Target> Target::From(const std::string& name,
   const bool discord = settings.format == config::Settings::Webhook::Format::kDiscord;
   Target target{.name = name,
                 .discord = discord,
+                .plain_json = settings.format == config::Settings::Webhook::Format::kJson,
                 .is_public = discord && !settings.is_private,
                 .types = settings.types};
   SW_TRY(Within(Cat("webhooks.", name, ".url"), ReadUrl(settings.url, target)));
@@ -81,10 +81,12 @@ absl::StatusOr<Target> Target::From(const std::string& name,
   return target;
 }
 
-bool Target::Takes(std::string_view type, bool about_shard_down) const {
-  if (is_public) return about_shard_down;
-  if (!types.empty()) return std::find(types.begin(), types.end(), type) != types.end();
-  return type == kAccountNotice.name || EndsAccount(type) || (discord && about_shard_down);
+owed::Wants Target::Wants() const {
+  if (is_public) return {.outages = true, .for_people = true};
+  if (!types.empty()) return {.types = types, .for_people = discord};
+  return {.types = {Cat(kAccountNotice.name), Cat(kAccountRemoved), Cat(kAccountErased.name)},
+          .outages = discord,
+          .for_people = discord};
 }
 
 std::vector<std::string> Target::Cautions(const config::Overlay& overlay) const {

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "config/overlay.h"
 #include "config/settings.h"
+#include "outputs/owed/way.h"
 
 namespace shardwire::webhook {
 
@@ -15,7 +16,7 @@ struct Target {
   static absl::StatusOr<Target> From(const std::string& name,
                                      const config::Settings::Webhook& settings);
 
-  bool Takes(std::string_view type, bool about_shard_down) const;
+  owed::Wants Wants() const;
   // What is allowed, but is probably not what the operator meant.
   std::vector<std::string> Cautions(const config::Overlay& overlay) const;
   // For text from the receiver, which may repeat what it was sent.
@@ -25,6 +26,7 @@ struct Target {
   std::string url;
   std::string key;  // Signs the posts. Empty for Discord.
   bool discord = false;
+  bool plain_json = false;
   bool is_public = false;  // A Discord channel that players read.
   bool is_local = false;
   std::vector<std::string> types;  // Empty for the default.

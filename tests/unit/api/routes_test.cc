@@ -47,8 +47,8 @@ class FakeBackend : public Backend {
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override {
     return std::vector<PublicShard>();
   }
-  absl::StatusOr<LinkedAccount> RedeemLink(const std::string& /*hash*/) override {
-    return LinkedAccount{};
+  absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& /*hash*/) override {
+    return rules::LinkedAccount{};
   }
 
   absl::StatusOr<EventPage> ReadEvents(const EventQuery& query,

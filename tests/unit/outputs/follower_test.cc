@@ -14,7 +14,7 @@ using testing::ElementsAre;
 struct Collector final : Output {
   explicit Collector(Feed& from) : feed(from) {}
 
-  absl::StatusOr<Health> Deliver(bool /*stopping*/) override {
+  absl::StatusOr<Progress> Deliver(bool /*stopping*/) override {
     SW_TRY(failure);
     SW_TRY(feed.Scan(feed.cursor(), [this](const Record& record) {
       events.emplace_back(record.event);
@@ -22,7 +22,7 @@ struct Collector final : Output {
       feed.Confirm(record.position);
       return true;
     }));
-    return Health::kWell;
+    return Progress::kWell;
   }
 
   Feed& feed;
@@ -34,7 +34,12 @@ struct Collector final : Output {
 class Followers : public testing::Test {
  protected:
   Collector& Add(const std::string& name, bool holds_back = false) {
-    Follower& follower = *outputs_->Add({name, name, "it", holds_back}, *journal_, clock_).value();
+    Follower& follower =
+        *outputs_
+             ->Add({name, "", "it",
+                    holds_back ? Follower::Claim::kHoldsBack : Follower::Claim::kNone},
+                   *journal_, clock_)
+             .value();
     auto collector = std::make_unique<Collector>(follower.feed());
     Collector& kept = *collector;
     follower.Attach(std::move(collector));

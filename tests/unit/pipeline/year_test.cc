@@ -1,12 +1,15 @@
-// Several shards and the faults that a year of running brings, against a model of the game.
+// Several shards and the faults that a year of running brings, against a model of the game and of
+// its website.
 
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <functional>
 
 #include "base/units.h"
+#include "intake/carry_over.h"
 #include "intake/examine.h"
-#include "pipeline/model_links.h"
+#include "pipeline/model_web.h"
 #include "pipeline/rig.h"
 #include "store/recovery.h"
 
@@ -27,6 +30,10 @@ std::string Dump(const rules::State& state) {
         return true;
       });
     }
+    shard.roster->owners.ForEachFrom({}, [&](const std::string& acct, const rules::Owner& one) {
+      text += Cat(acct, " ", tagged::Encode(one), "\n");
+      return true;
+    });
   }
   return text;
 }
@@ -50,11 +57,13 @@ class Year {
 
   std::int64_t faults = 0;
   std::int64_t repairs = 0;
+  std::int64_t mails() const { return web_.mails(); }
 
   void Run(int steps) {
     for (int step = 0; step < steps; ++step) {
       if (dice_.OneIn(2)) AnyLink().shard.Live();
-      if (dice_.OneIn(5)) InjectFault();
+      if (dice_.OneIn(4)) InjectFault();
+      if (dice_.OneIn(3)) web_.LinkSomebody(AnyLink().shard, *loop_, *data_, [this] { Step(); });
       Step();
     }
   }
@@ -64,6 +73,7 @@ class Year {
     broker_.down = false;
     broker_.missing.clear();
     broker_.denied.clear();
+    web_.Heal();
     for (ModelLinks::Link& link : links_.links) link.shard.clock_error = {};
     Settle();
     // A new boot ends the holds on repeats, so every level must stand now.
@@ -74,12 +84,17 @@ class Year {
       }
       Settle();
     }
+    for (ModelLinks::Link& link : links_.links) link.shard.ShutDown();  // It releases all news.
+    Settle();
+    clock_.Sleep(std::chrono::minutes(10));
+    Converge([this] { return web_.IsPaid(read_) && kafka_->feed().settled() == read_; });
     if (losses_ > 0) Prune();
     for (const auto& [position, event] : history_) {
       Require(broker_.texts.contains(event), "Kafka never got event ", position, ": ", event);
     }
     CheckKafkaHoldsTheState();
     for (const ModelLinks::Link& link : links_.links) CheckAlerts(link.shard);
+    web_.CheckMails(data_->state, repairs > 0);
     Require(losses_ > 0 || Dump(data_->state) == Dump(replayed_),
             "the state is not what a replay gives");
     Restart();
@@ -99,7 +114,7 @@ class Year {
     const std::string topic =
         std::array{"houses", "vendors", "alerts", "server"}.at(dice_.Between(0, 3));
     const bool reading = loop_->pause_reason().empty();
-    switch (dice_.Between(0, 13)) {
+    switch (dice_.Between(0, 18)) {
       case 0:
         return links_.Cut(link);
       case 1:
@@ -140,6 +155,16 @@ class Year {
         return Restart();
       case 11:
         return gentle_ ? Restart() : FlipABit();
+      case 12:
+      case 13:
+      case 14:
+        return web_.InjectFault();
+      case 15:
+      case 16:
+        if (!link.shard.reliable) return;
+        link.shard.Retake(dice_.OneIn(4) ? "brina" : "aldric");
+        if (dice_.OneIn(2)) Reboot(link, false);  // Then the sidecar never hears of the removal.
+        return;
       default:
         return gentle_ ? links_.Cut(link) : BackUpOrRestore();
     }
@@ -171,7 +196,8 @@ class Year {
     if (auto reader = store::Reader::Open(folder_.path()); reader.ok())
       sound = intake::Examine(*reader, settings_.alerts).faults.empty();
     if (!sound) {
-      const absl::Status repaired = store::Repair(folder_.path()).status();
+      const absl::Status repaired =
+          store::Repair(folder_.path(), std::bind_front(intake::CarryOver, settings_)).status();
       Require(repaired.ok(), "the repair failed: ", repaired.message());
       ++repairs;
     }
@@ -185,7 +211,8 @@ class Year {
       return Require(store::Reader::Open(folder_.path())->CopyTo(backup).ok(), "no backup");
     }
     Stop();
-    const absl::Status restored = store::Restore(folder_.path(), backup);
+    const absl::Status restored =
+        store::Restore(folder_.path(), backup, std::bind_front(intake::CarryOver, settings_));
     Require(restored.ok(), "the restore failed: ", restored.message());
     Start();
   }
@@ -219,6 +246,7 @@ class Year {
         kafka::Delivery::Make(kafka::OptionsFrom(settings_.kafka, catalog_.overlay(), 0).value(),
                               kafka_->feed(), journal.last().epoch, clock_, make_producer)
             .value());
+    web_.Attach(*outputs_, journal, clock_);
     loop_ = std::make_unique<intake::Loop>(settings_, catalog_, "", *data_, *outputs_, clock_);
     links_.Attach(loop_->receiver());
     CheckNothingWentUnannounced();
@@ -232,9 +260,9 @@ class Year {
     Require(data_->reader
                 .Scan(data_->journal->trimmed(),
                       [&](const Record& record) {
-                        announced = record.position == last && record.origin == Origin::kNote &&
-                                    record.event != last_note_;
-                        if (announced) last_note_ = record.event;
+                        if (record.type() == kLossNote &&
+                            loss_notes_.insert(Cat(record.position, record.event)).second)
+                          announced = true;
                         if (record.is_event()) kept[record.position] = record.event;
                         return true;
                       })
@@ -268,6 +296,7 @@ class Year {
     }
     const absl::Status sent = kafka_->Step();
     Require(!IsFatal(sent), "delivery stopped: ", sent.message());
+    web_.Step();
   }
 
   void Remember(const Record& record) {
@@ -277,6 +306,7 @@ class Year {
     if (!record.is_event()) return;
     history_[record.position] = record.event;
     marks_.emplace(fact.data.Text("mark"));
+    web_.CheckNewsIsTrue(fact, record.event);
     const auto serial = ParseSerial(fact.data.Text("serial"));
     if (fact.type != rules::Fact::Type::kRaised || !serial) return;
     const std::string claim = ModelShard::Claim(static_cast<int>(*serial), fact.data.Text("acct"),
@@ -360,6 +390,7 @@ class Year {
   config::Settings settings_ = config::LoadSettings("", {}).value();
   intake::Catalog catalog_ = intake::Catalog::Load("").value();
   ModelLinks links_{clock_};
+  ModelWeb web_{links_, dice_};
   FakeBroker broker_;
   std::unique_ptr<intake::DataFolder> data_;
   std::optional<outputs::Outputs> outputs_;
@@ -371,7 +402,7 @@ class Year {
   Millis wall_error_{};
   std::map<Position, std::string> history_;  // The events that Kafka is owed.
   std::set<std::string, std::less<>> marks_;
-  std::string last_note_;
+  std::set<std::string> loss_notes_;
   Position read_ = 0;
   Position trimmed_ = 0;
   int losses_ = 0;
@@ -380,10 +411,11 @@ class Year {
 };
 
 // SHARDWIRE_FAULTS says how many to meet at least, and SHARDWIRE_SEED which story is the first.
-TEST(Year, NothingIsLostUnannouncedAndNoAlertIsFalseOrMissing) {
+TEST(Year, NothingIsLostUnannouncedAndNoAlertOrMailIsFalseOrMissing) {
   const auto wanted = static_cast<std::int64_t>(NumberFromEnvironment("SHARDWIRE_FAULTS", 400));
   std::int64_t faults = 0;
   std::int64_t repairs = 0;
+  std::int64_t mails = 0;
   int stories = 0;
   for (std::uint64_t seed = NumberFromEnvironment("SHARDWIRE_SEED", 1); faults < wanted;
        ++seed, ++stories) {
@@ -393,9 +425,12 @@ TEST(Year, NothingIsLostUnannouncedAndNoAlertIsFalseOrMissing) {
       year.HealAndCheck();
       faults += year.faults;
       repairs += year.repairs;
+      mails += year.mails();
     }));
   }
-  std::cout << faults << " faults in " << stories << " stories, with " << repairs << " repairs\n";
+  std::cout << faults << " faults in " << stories << " stories, with " << repairs << " repairs and "
+            << mails << " mails\n";
+  EXPECT_GT(mails, 0);
   EXPECT_TRUE(stories < 10 || repairs > 0);
 }
 

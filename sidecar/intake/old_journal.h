@@ -1,0 +1,36 @@
+// What can still be read of a journal that a restore or a repair replaces.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rules/state.h"
+
+namespace shardwire::intake {
+
+// A removal or an erasure of an account.
+struct Ending {
+  std::string shard;
+  std::string acct;
+  Instant time;
+  bool is_erasure = false;
+
+  static std::optional<Ending> In(const Record& record, rules::FactReader& facts);
+  auto operator<=>(const Ending&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+struct OldJournal {
+  struct Found {
+    Ending ending;
+    Batch undelivered;  // Its event, unless every output has had it.
+  };
+
+  // It never fails: what cannot be read is left out.
+  OldJournal(const std::string& path, const AlertSettings& settings);
+
+  rules::State state;
+  std::vector<Found> endings;  // In order.
+  bool lost_cursors = false;
+};
+
+}  // namespace shardwire::intake

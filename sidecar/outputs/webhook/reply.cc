@@ -1,0 +1,64 @@
+#include "outputs/webhook/reply.h"
+
+#include <simdjson.h>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+#include "base/text.h"
+
+namespace shardwire::webhook {
+namespace {
+
+// A host's bot check and a PHP error both look so.
+bool IsPage(std::string_view body) {
+  absl::string_view rest = Absl(body);
+  do {
+    rest = absl::StripLeadingAsciiWhitespace(rest);
+  } while (absl::ConsumePrefix(&rest, "\xEF\xBB\xBF"));
+  return absl::ConsumePrefix(&rest, "<");
+}
+
+bool AsksForThread(std::string_view body) {
+  constexpr std::int64_t kForumNeedsThread = 220'001;
+  simdjson::dom::parser parser;
+  std::int64_t code = 0;
+  return parser.parse(body.data(), body.size())["code"].get(code) == simdjson::SUCCESS &&
+         code == kForumNeedsThread;
+}
+
+}  // namespace
+
+owed::Receipt JudgeReply(int status, std::string_view body, bool from_discord) {
+  using Receipt = owed::Receipt;
+  Receipt receipt{.verdict = Receipt::Verdict::kLater,
+                  .why = Cat("the receiver answered ", status)};
+  if (status >= 200 && status < 300) {
+    if (!IsPage(body)) return {.why = receipt.why};
+    receipt.why += " with a web page, which is how a host's bot check or a PHP error looks";
+  } else if (status == 410 || (from_discord && (status == 404 || status == 401))) {
+    // Discord bans addresses that go on posting to a webhook that was deleted.
+    receipt.verdict = Receipt::Verdict::kNever;
+    receipt.why = Cat("turned off, since ", receipt.why,
+                      ". To turn it on, change its url and restart the sidecar");
+  } else if (status == 407) {
+    receipt.fault = Receipt::Fault::kUnreachable;
+    receipt.why =
+        "the proxy answered 407; give it a user and password, as in "
+        "https_proxy=http://USER:PASSWORD@HOST:PORT";
+  } else if (status == 400 && from_discord && AsksForThread(body)) {
+    receipt.why +=
+        ", since this is a forum channel; add ?thread_id= and the id of one of its posts to the "
+        "url";
+  } else if (status == 400 || status == 413 || status == 422) {
+    receipt.fault = Receipt::Fault::kBadEvent;
+  } else if (status == 401) {
+    receipt.why += "; do both sides have the same secret?";
+  } else if (status >= 300 && status < 400) {
+    receipt.why += ", a redirect, which is not followed";
+  } else if (!from_discord && (status == 403 || status == 406 || status == 415)) {
+    receipt.why += "; if a web firewall is in the way, try format = \"json\"";
+  }
+  return receipt;
+}
+
+}  // namespace shardwire::webhook

@@ -671,13 +671,16 @@ def test_the_webhook_test_passes_only_a_receiver_that_works(sidecar, portal, php
     assert result.returncode == 1 and "not even a BOM" in result.stdout
 
 
-def test_the_receivers_take_the_json_format(start, portal, php, inbox):
-    settings = {
-        f"webhooks.{name}.{key}": value
-        for name, url in [("portal", portal.hook), ("php", php.hook)]
-        for key, value in [("url", url), ("secret", SECRET), ("format", "json")]
+def webhooks_to(*receivers, **fields):
+    return {
+        f"webhooks.site{number}.{key}": value
+        for number, receiver in enumerate(receivers)
+        for key, value in ({"url": receiver.hook, "secret": SECRET} | fields).items()
     }
-    sidecar = start(settings=settings)
+
+
+def test_the_receivers_take_the_json_format(start, portal, php, inbox):
+    sidecar = start(settings=webhooks_to(portal, php, format="json"))
     portal.serve(sidecar)
     portal.add_link("aldric", now())
     php.add_link("brenna", now())
@@ -932,12 +935,7 @@ def test_the_next_owner_does_not_inherit_a_link_by_typing_its_address(sidecar, p
 
 
 def test_a_retaken_name_is_unlinked_though_the_shard_sent_no_removal(start, portal, php, inbox):
-    settings = {
-        f"webhooks.{name}.{key}": value
-        for name, url in [("portal", portal.hook), ("php", php.hook)]
-        for key, value in [("url", url), ("secret", SECRET)]
-    }
-    sidecar = start(settings=settings | {"notices.gather": "0s"})
+    sidecar = start(settings=webhooks_to(portal, php) | {"notices.gather": "0s"})
     portal.serve(sidecar)
     portal.link("aldric", now(), **FIRST)
     php.add_link("aldric", now(), CREATED)
@@ -953,3 +951,19 @@ def test_a_retaken_name_is_unlinked_though_the_shard_sent_no_removal(start, port
     portal.link("aldric", now(), "stranger", **SECOND)
     text = inbox.take("stranger")[0].get_content()
     assert "Elm" in text and "Oak" not in text
+
+
+def test_a_house_that_a_gap_put_in_doubt_is_mailed_once_it_is_restated(start, portal, php, inbox):
+    sidecar, t = start(settings=webhooks_to(portal, php)), now() - HOUR
+    portal.serve(sidecar)
+    for website in portal, php:
+        website.add_link("aldric", t)
+    oak = idoc(1, "Aldric", t, t + 9 * HOUR, name="Oak")
+    link = sidecar.tcp()
+    link.hello(t=t)
+    link.deliver(oak | {"seq": 1})
+    link.deliver(*(frame | {"seq": seq} for seq, frame in enumerate(break_in("Aldric", t), 70)))
+    for mail in inbox.take("aldric", "aldric"):
+        assert "203.0.113.7" in mail.get_content() and "Oak" not in mail.get_content()
+    link.deliver(oak | {"seq": 75}, beat(1, t=now(), seq=76))
+    assert all("Oak" in mail.get_content() for mail in inbox.take("aldric", "aldric"))

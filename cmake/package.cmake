@@ -9,7 +9,7 @@ if(WIN32)
 endif()
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME bundle)
 install(TARGETS shardwire)
-install(FILES README.md LICENSE DESTINATION ${manual})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${manual})
 install(DIRECTORY docs examples DESTINATION ${manual} PATTERN __pycache__ EXCLUDE
         PATTERN node_modules EXCLUDE)
 install(DIRECTORY schemas DESTINATION ${shared})

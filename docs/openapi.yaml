@@ -375,6 +375,10 @@ paths:
                 properties:
                   shard: { type: string }
                   acct: { type: string }
+                  acctCreated:
+                    type: string
+                    format: date-time
+                    description: When the game made the account, where that is known. Store it with the link.
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404":
@@ -998,36 +1002,9 @@ components:
           description: The latest 8, by name and code. A name's entries go when it is welcomed.
           items: { $ref: "#/components/schemas/RefusedLink" }
         probe: { $ref: "#/components/schemas/LoginProbe" }
-        kafka:
-          description: Absent where no broker is set.
-          type: object
-          required: [brokers, delivery, up, backlog, backlogAgeSec]
-          properties:
-            brokers: { type: string }
-            delivery: { enum: [at-least-once, exactly-once] }
-            up: { type: boolean }
-            trouble: { type: string }
-            backlog: { $ref: "#/components/schemas/Count" }
-            backlogAgeSec: { type: number, minimum: 0 }
-            warnings: { type: array, items: { type: string }, description: About single topics. }
-        webhooks:
-          type: array
-          items:
-            type: object
-            required: [name, up, "off", posted, backlog, backlogAgeSec, setAside, stillAside]
-            properties:
-              name: { type: string }
-              up: { type: boolean, description: "It is on, and not failing." }
-              "off": { type: boolean, description: Its receiver has turned it off. }
-              posted: { $ref: "#/components/schemas/Count" }
-              backlog: { $ref: "#/components/schemas/Count" }
-              backlogAgeSec: { type: number, minimum: 0 }
-              lastError: { type: string }
-              lastErrorAt: { type: string, format: date-time }
-              setAside: { $ref: "#/components/schemas/Count" }
-              stillAside: { $ref: "#/components/schemas/Count" }
-              lastSetAside: { type: string, description: "The event's type and id, and why." }
-              missedAt: { type: string, format: date-time, description: When it was behind retention. }
+        outputs: { type: array, items: { $ref: "#/components/schemas/OutputStatus" } }
+        kafka: { $ref: "#/components/schemas/OutputStatus", description: Kafka's entry of `outputs`. Absent where no broker is set. }
+        webhooks: { type: array, items: { $ref: "#/components/schemas/OutputStatus" }, description: The webhooks among `outputs`. }
         journal:
           type: object
           required: [events, bytes, maxBytes]
@@ -1045,6 +1022,32 @@ components:
             freeBytes: { $ref: "#/components/schemas/Count" }
             bytes: { $ref: "#/components/schemas/Count" }
         counters: { $ref: "#/components/schemas/Counts", description: Since this run began. }
+    OutputStatus:
+      type: object
+      description: Only Kafka has `brokers` and `delivery`. Only a webhook has the fields from `off` on.
+      required: [kind, up, backlog, backlogAgeSec, warnings]
+      properties:
+        kind: { type: string, description: "`kafka`, `market` or `webhook`." }
+        name: { type: string }
+        up: { type: boolean, description: "It is on, and not failing." }
+        trouble: { type: string }
+        cure: { type: string, description: What the operator can do about the trouble. }
+        backlog: { $ref: "#/components/schemas/Count" }
+        backlogAgeSec: { type: number, minimum: 0 }
+        warnings: { type: array, items: { type: string }, description: About single topics. }
+        brokers: { type: string }
+        delivery: { enum: [at-least-once, exactly-once] }
+        "off": { type: boolean, description: Its receiver has turned it off. }
+        posted: { $ref: "#/components/schemas/Count" }
+        accountsOwed: { $ref: "#/components/schemas/Count" }
+        accountsRefused: { $ref: "#/components/schemas/Count" }
+        owedSince: { type: string, format: date-time }
+        lastError: { type: string }
+        lastErrorAt: { type: string, format: date-time }
+        setAside: { $ref: "#/components/schemas/Count" }
+        stillAside: { $ref: "#/components/schemas/Count" }
+        lastSetAside: { type: string, description: "The event's type and id, and why." }
+        missedAt: { type: string, format: date-time, description: When it was behind retention. }
     RefusedLink:
       type: object
       required: [peer, code, message, count, ageSec]
@@ -1083,6 +1086,9 @@ components:
         vendors: { $ref: "#/components/schemas/Count" }
         late: { type: boolean, description: Whether it has missed two heartbeats. }
         down: { type: boolean, description: Whether a shard-down alert stands. }
+        saving: { type: boolean, description: Whether it is saving its world. }
+        heldNews: { $ref: "#/components/schemas/Count", description: Alerts whose news waits until the shard sends their house or vendor again. }
+        heldBecause: { type: string }
         silentSec: { type: number, minimum: 0, description: "Counted only while this run of the sidecar listens." }
     LoginProbe:
       type: object

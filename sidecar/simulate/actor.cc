@@ -26,7 +26,7 @@ constexpr std::array kTowns{Town{"Britain", 1500, 1620},
 
 void WriteIdentity(const Property& property, JsonWriter& json) {
   json.Field("serial", absl::StrFormat("0x%08X", property.serial));
-  json.Field("ownerAcct", LowerCase(property.owner));
+  json.Field("ownerAcct", LowerCase(property.owner)).Field("acctCreated", kAccountsCreated);
 }
 
 }  // namespace

@@ -14,6 +14,9 @@ namespace shardwire::simulate {
 // JSON objects with `kind` and `t`. Whoever sends them adds `seq`.
 using Frames = std::vector<std::string>;
 
+// No simulated name is ever taken again.
+inline constexpr std::string_view kAccountsCreated = "2020-01-01T00:00:00.000Z";
+
 struct Identity {
   std::string shard;
   std::string boot_id;

@@ -39,7 +39,9 @@ void LinkCodes::SendIfDue(Instant shard_time, LinkClient& link) {
   due_ = now + 1min;
   unshown_ = DrawCode();
   link.Send(MakeFrame("account.link.code", shard_time, [this](JsonWriter& json) {
-    json.Field("acct", acct_).Field("codeSha256", Sha256Hex(unshown_));
+    json.Field("acct", acct_)
+        .Field("acctCreated", kAccountsCreated)
+        .Field("codeSha256", Sha256Hex(unshown_));
     // By the real clock, so that the code is good while the world is still in the past.
     json.Field("expiresAt", Instant(Now() + 10min));
   }));

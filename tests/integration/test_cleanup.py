@@ -8,8 +8,8 @@ import lz4.block
 import pytest
 
 from harness import wait_for
-from harness.delivery import await_ready
-from harness.frames import HOUR, T, beat, data_of, encode, house, login, sweep, types, vendor_due
+from harness.delivery import await_ready, journal
+from harness.frames import HOUR, T, beat, data_of, encode, house, login, online, padded, sweep, types, vendor_due
 
 NAME = "Zoë-Quixotic"
 WAYS = pytest.mark.parametrize("running", [True, False], ids=["running", "stopped"])
@@ -137,6 +137,38 @@ def test_an_erasure_reaches_kafka_and_can_keep_to_one_shard(start_with_kafka, br
     broker.await_records(f"{prefix}.houses", 3)
     assert [key for _, key in broker.live(f"{prefix}.houses")] == ["britannia/0x00000001"]
     assert data_of("alert.cleared", sidecar.events()) == []
+
+
+def test_an_erasure_tells_of_a_forgotten_shard_and_does_not_bring_it_back(start):
+    sidecar = start()
+    sidecar.deliver(house(ownerAcct="Brina"))
+    sidecar.stop()
+    assert sidecar.command("shard", "forget", "britannia", "--yes").returncode == 0
+    assert sidecar.command("account", "erase", "brina", "--yes").returncode == 0
+    sidecar = start()
+    assert [e["type"] for e in sidecar.events() if "brina" in str(e).lower()] == ["account.erased"]
+    assert shard_names(sidecar) == []
+
+
+def test_an_erasure_takes_frames_meanwhile_and_leaves_the_journal_sound(start):
+    sidecar = start()
+    sidecar.deliver(login("Brina"), *(padded(100_000, n=n) for n in range(150)))
+    admin, link, sent = sidecar.token("admin"), sidecar.tcp(), 0
+    link.hello("siege")
+    sidecar.request("/v1/erase?acct=brina", admin, "POST")
+    while not sidecar.request("/v1/cleanup", admin).json()["done"]:
+        sent += 1
+        link.deliver(beat(sent, seq=sent))
+    assert online(journal(sidecar)) == list(range(1, sent + 1))
+    assert sent > 3
+    assert "is sound" in sidecar.command("store", "verify").stdout
+
+
+def test_a_backup_inside_the_data_folder_is_named(sidecar):
+    sidecar.deliver(login("Brina"))
+    backup = sidecar.data_dir / "copy"
+    assert "inside the data folder" in sidecar.command("store", "backup", str(backup)).stderr
+    assert f"{backup}, a backup" in sidecar.command("account", "erase", "brina", "--yes").stdout
 
 
 def test_other_players_events_lose_only_the_field(sidecar):

@@ -1,28 +1,14 @@
 """POST /v1/links: a code from the game names its account once."""
 
-import hashlib
-import json
-import time
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import wait_for
+from harness.accounts import CODE, code_frame, redeem
+from harness.delivery import await_ready
 from harness.frames import HOUR, instant
-
-CODE = "7KQM-X3HD-94WF"
-
-
-def code_frame(code=CODE, acct="Aldric", after=0):
-    t = int(time.time() * 1000) + after
-    digest = hashlib.sha256(code.replace("-", "").encode()).hexdigest()
-    fields = {"acct": acct, "codeSha256": digest, "expiresAt": instant(t + 600_000)}
-    return {"kind": "account.link.code", "t": t} | fields
-
-
-def redeem(sidecar, code=CODE, **more):
-    body = json.dumps({"code": code} | more).encode()
-    return sidecar.request("/v1/links", sidecar.token(), "POST", body)
 
 
 @pytest.mark.parametrize("typed", [CODE, " 7kqm x3hd 94wf\r\n", "7kqmX3HD94WF"])
@@ -75,6 +61,27 @@ def test_wrong_guesses_are_limited_for_each_client(sidecar):
     refused = redeem(sidecar, client="198.51.100.2")
     assert (refused.status, 0 < int(refused.headers["Retry-After"]) <= 60) == (429, True)
     assert redeem(sidecar, client="192.0.2.1").status == 200
+
+
+def test_with_no_client_wrong_guesses_lock_nobody_out(sidecar):
+    sidecar.deliver(code_frame())
+    assert [redeem(sidecar, f"WRONG{n}").status for n in range(12)] == [404] * 10 + [429] * 2
+    assert redeem(sidecar).status == 200
+
+
+def test_an_answer_of_503_spends_no_code(start):
+    def limit_files(size):
+        resource.prlimit(sidecar.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    sidecar = start()
+    sidecar.deliver(code_frame())
+    limit_files(4096)
+    assert [redeem(sidecar).status for _ in range(2)] == [503, 503]
+    limit_files(resource.RLIM_INFINITY)
+    await_ready(sidecar)
+    sidecar.stop()
+    sidecar = start()
+    assert [redeem(sidecar).status for _ in range(2)] == [200, 404]
 
 
 @pytest.mark.parametrize("body", [b"", b"code=AB", b'{"code":7}', b"[]"])

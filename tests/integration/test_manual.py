@@ -13,6 +13,7 @@ from harness import BINARY, ROOT, environment, shardwire, wait_for
 
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("examples/*/README.md")),
 ]
@@ -90,6 +91,7 @@ class Reader:
             "7780": http,
             "/path/to/ServUO": "ServUO",
             "/var/lib/shardwire": ".",
+            "/var/backups/shardwire": ".",
         }
         path = f"{BINARY.parent}:{environment()['PATH']}"
         self.env = environment(

@@ -10,6 +10,7 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from harness import shardwire, wait_for
+from harness.accounts import removed
 from harness.frames import HOUR, T, beat, data_of, house, login, padded, types, vendor_due
 from harness.receiver import SECRET, URL_TOKEN, Answer, await_webhook
 from harness.sidecar import FREE_PORTS
@@ -29,8 +30,12 @@ def decay(serial, acct, stage, minute, **fields):
     return house(serial, ownerAcct=acct, stage=stage, t=t, **fields), beat(0, t=t + 90_000)
 
 
-def removed(acct, minute):
-    return {"kind": "account.removed", "acct": acct, "t": T + minute * 60_000}
+def check_signature(post):
+    try:
+        Webhook(SECRET).verify(post.body, post.headers)
+    except WebhookVerificationError:
+        return Answer(401)
+    return Answer()
 
 
 def latest_notice(sidecar, acct):
@@ -133,7 +138,7 @@ def test_a_webhook_that_was_dead_past_retention_gets_the_standing_notices(start,
     wait_for(lambda: not sidecar.page(topic="notices")["events"], "retention to drop the notice")
     sidecar.stop()
     receiver.listen()
-    assert "missedAt" in await_webhook(start(settings=settings), posted=1, backlog=0)
+    assert "missedAt" not in await_webhook(start(settings=settings), posted=1, backlog=0)
     assert receiver.accepted() == [standing]
 
 
@@ -198,9 +203,10 @@ def test_webhook_test_shows_the_answer_and_no_secret(receiver):
         return shardwire("webhook", "test", name, *flags(receiver.settings()))
 
     assert (test().returncode, test("sight").returncode) == (1, 2)
-    receiver.listen()
+    receiver.listen().answer = check_signature
     assert test().returncode == 0
-    (post,) = receiver.posts
+    post, forged = receiver.posts
+    assert not forged.accepted
     assert Webhook(SECRET).verify(post.body, post.headers)["type"] == "webhook.test"
     receiver.answer = lambda post: Answer(404, body=f"no {post.path} for {SECRET}\x1b".encode())
     result = test()
@@ -221,9 +227,10 @@ def test_tls_is_verified(receiver, tmp_path, issued_for, trusted, works):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     env = {"SSL_CERT_FILE": str(certificate) if trusted else ""}
+    receiver.answer = check_signature
     settings = receiver.listen(context).settings()
     result = shardwire("webhook", "test", "site", *flags(settings), env=env)
-    assert (result.returncode == 0, len(receiver.posts) == 1) == (works, works)
+    assert (result.returncode == 0, bool(receiver.posts)) == (works, works)
     assert works or "certificate" in result.stdout
 
 

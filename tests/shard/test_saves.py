@@ -3,7 +3,7 @@
 from rig.vendors import place
 
 
-def test_a_long_save_is_no_outage_but_as_long_a_stall_is(shard):
+def test_a_long_save_is_no_outage_but_a_stall_is(shard):
     shard.call("SlowSave", 40)
     begin, end = (shard.expect("server.save", state=state) for state in ("begin", "end"))
     assert end["seq"] == begin["seq"] + 1

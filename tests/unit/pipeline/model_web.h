@@ -35,7 +35,8 @@ class ModelWeb {
   }
 
   void InjectFault() {
-    const auto flip = [this](bool& fault) { fault = !fault && dice_.OneIn(2); };
+    if (dice_.OneIn(4)) return Heal();
+    const auto flip = [](bool& fault) { fault = !fault; };
     ModelSite& site = sites_.at(dice_.Between(0, 1));
     flip(*dice_.Pick(std::array{&site.down, &site.mail_down, &site.refuses_removals,
                                 &site.loses_answers, &stalled_}));
@@ -68,9 +69,10 @@ class ModelWeb {
     const std::string key = Cat(shard.name, "/", acct);
     const Instant person = shard.accounts.at(acct);
     ModelSite& site = sites_.at(dice_.Between(0, 1));
-    if (!shard.reliable || site.down || site.mail_down ||
-        (site.users.contains(key) && site.users.at(key).person == person))
-      return;
+    // Most new owners never come to the website, so the old link stays until it is removed.
+    const bool stays =
+        site.users.contains(key) && (site.users.at(key).person == person || !dice_.OneIn(20));
+    if (!shard.reliable || site.down || site.mail_down || stays) return;
     const std::string hash = shard.IssueLinkCode(acct);
     step();
     std::optional<rules::LinkedAccount> link;

@@ -101,7 +101,9 @@ class Year {
   }
 
  private:
-  ModelLinks::Link& AnyLink() { return *std::next(links_.links.begin(), dice_.Between(0, 2)); }
+  ModelLinks::Link& AnyLink() {
+    return *std::next(links_.links.begin(), focused_ ? 0 : dice_.Between(0, 2));
+  }
 
   void Reboot(ModelLinks::Link& link, bool rolls_back) {
     links_.Cut(link);
@@ -114,7 +116,8 @@ class Year {
     const std::string topic =
         std::array{"houses", "vendors", "alerts", "server"}.at(dice_.Between(0, 3));
     const bool reading = loop_->pause_reason().empty();
-    switch (dice_.Between(0, 18)) {
+    constexpr std::array kOfWebsites = {1, 2, 10, 12, 12, 12, 15, 15, 17, 17, 17};
+    switch (focused_ ? dice_.Pick(kOfWebsites) : dice_.Between(0, 18)) {
       case 0:
         return links_.Cut(link);
       case 1:
@@ -383,6 +386,8 @@ class Year {
 
   simulate::Dice dice_;
   const bool gentle_ = dice_.OneIn(3);  // Nothing is damaged or restored.
+  // One shard, and the faults that must come together to mislead a website.
+  const bool focused_ = dice_.OneIn(3);
   FakeClock clock_{Rig::kWorldStart + std::chrono::days(3650)};
   FaultyDisk disk_;
   ScratchFolder folder_;

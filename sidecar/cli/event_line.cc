@@ -60,6 +60,7 @@ constexpr std::array kFacts{
     Fact{"server.", "", "online", "", " online"},
     Fact{"server.", "", "dropped", "", " dropped"},
     Fact{"server.", "", "crashed", "crashed"},
+    Fact{"server.", "", "state"},
     Fact{"server.gap", "", "from", "lost from seq "},
     Fact{"server.gap", "", "to", "to "},
     Fact{"frame.", "", "code"},

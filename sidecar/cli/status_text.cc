@@ -19,11 +19,10 @@ std::string Age(const Fields& fields, std::string_view name) {
                         : absl::StrFormat("%.0f h", seconds / 3600);
 }
 
-std::string DescribeBacklog(const Fields& output) {
+std::string DescribeBacklog(const Fields& output, const char* none, const char* opening) {
   const std::int64_t backlog = Number(output, "backlog");
-  return backlog == 0 ? "no backlog"
-                      : Cat("a backlog of ", Counted(backlog, "event"), ", the oldest for ",
-                            Age(output, "backlogAgeSec"));
+  if (backlog == 0) return none;
+  return Cat(opening, Counted(backlog, "event"), ", the oldest for ", Age(output, "backlogAgeSec"));
 }
 
 // Of an output that sends one message at a time.
@@ -31,7 +30,8 @@ std::string DescribeTally(const Fields& output) {
   std::string text = Cat(output.Bool("off").value_or(false) ? "OFF, "
                          : output.Has("trouble")            ? "FAILING, "
                                                             : "",
-                         Number(output, "posted"), " posted, ", DescribeBacklog(output));
+                         Number(output, "posted"), " posted, ",
+                         DescribeBacklog(output, "no backlog", "a backlog of "));
   if (const std::int64_t owed = Number(output, "accountsOwed"); owed > 0) {
     text += Cat("; ", Counted(owed, "account"), " owed something since ", output.Text("owedSince"),
                 " (", Number(output, "accountsRefused"), " refused)");
@@ -101,7 +101,7 @@ std::string DescribeOutput(const Fields& output) {
   const std::string well = output.Has("brokers") ? Cat("delivering to ", output.Text("brokers"),
                                                        ", ", output.Text("delivery"))
                                                  : "working";
-  return Cat(name, output.String("trouble").value_or(well), "; ", DescribeBacklog(output));
+  return Cat(name, output.String("trouble").value_or(well));
 }
 
 std::string DescribeProbe(const Fields& probe) {
@@ -136,6 +136,7 @@ std::string DescribeStatus(const Fields& status) {
     const Fields output(element);
     line(Cat(output.Text("kind")), DescribeOutput(output));
     for (const std::string& warning : WarningsOf(output)) line("topic", warning);
+    if (output.Has("brokers")) line("backlog", DescribeBacklog(output, "none", ""));
   }
   const Fields counters = status.Object("counters");
   if (const std::int64_t refused = Number(counters, "eventsRefused"); refused > 0) {

@@ -22,6 +22,8 @@ inline constexpr std::string_view kLinkCodeReturnedNote = "link code returned";
 inline constexpr std::string_view kOwnerCarriedNote = "owner carried";
 inline constexpr std::string_view kNewsFloorNote = "news floor";
 inline constexpr std::string_view kNewsDoubtedNote = "news doubted";
+// With the key of an output that has already had the next carried event.
+inline constexpr std::string_view kHadCarriedNote = "had carried";
 
 // It has the form of an event, so that the fold reads both alike.
 inline std::string NoteText(std::string_view type, Instant time,

@@ -53,13 +53,19 @@ class Heir {
   }
 
   // A notice that a website never got is posted again, and must not tell what has ended since.
-  void DoubtOutdatedNews(const rules::ShardState& old) {
-    if (shard_ == nullptr) return;
+  // With no old state, nobody knows what that is.
+  void DoubtOutdatedNews(const rules::ShardState* old,
+                         const std::map<std::string, owed::Claims>& claims) {
     const auto is_outdated = [&](const rules::ItemKey& key, const rules::News& news) {
       if (!news.told_at || rules::IsLoginRule(key.rule)) return false;
-      if (old.notices.standing.Find(key) == nullptr) return true;
+      if (old == nullptr) {
+        const Position notice = shard_->notices.notices.Find(key.acct)->position;
+        return std::ranges::any_of(claims,
+                                   [notice](const auto& one) { return one.second.Has(notice); });
+      }
+      if (old->notices.standing.Find(key) == nullptr) return true;
       const rules::Alert& told = rules::StandingAlert(*shard_, key);
-      const rules::Alert& latest = rules::StandingAlert(old, key);
+      const rules::Alert& latest = rules::StandingAlert(*old, key);
       return told.level != latest.level || told.due_at != latest.due_at;
     };
     std::set<std::string> accounts;
@@ -82,7 +88,8 @@ class Heir {
   const Instant now_;
 };
 
-void Inherit(const rules::State& old, rules::State& state, rules::Processor& processor) {
+void Inherit(const rules::State& old, rules::State& state, rules::Processor& processor,
+             const std::map<std::string, owed::Claims>& claims) {
   for (const auto& [name, roster] : old.rosters()) {
     Heir heir(state, processor, name);
     roster.owners.ForEachFrom({}, [&heir](const std::string& acct, const rules::Owner& owner) {
@@ -92,7 +99,11 @@ void Inherit(const rules::State& old, rules::State& state, rules::Processor& pro
     const auto shard = old.shards().find(name);
     heir.TakeNewsFloor(shard != old.shards().end() ? shard->second.LatestNews()
                                                    : roster.news_floor);
-    if (shard != old.shards().end()) heir.DoubtOutdatedNews(shard->second);
+  }
+  for (const auto& [name, unused] : state.shards()) {
+    const auto shard = old.shards().find(name);
+    Heir(state, processor, name)
+        .DoubtOutdatedNews(shard != old.shards().end() ? &shard->second : nullptr, claims);
   }
 }
 
@@ -121,6 +132,7 @@ absl::Status CarryOver(config::Settings settings, const std::string& staging,
   const OldJournal replaced(old, settings.alerts);
   SW_ASSIGN(const Catalog catalog, Catalog::Load(settings.overlay));
   SW_ASSIGN(const auto folder, DataFolder::Open(settings));
+  SW_ASSIGN(const store::OutputCursors cursors, folder->reader.Cursors());
   std::set<Ending> present;
   rules::FactReader facts;
   folder->reader.SalvageRecords([&](const Record& record) {
@@ -138,12 +150,14 @@ absl::Status CarryOver(config::Settings settings, const std::string& staging,
   loop.Amend([&](rules::Processor& processor, EventLog& log) {
     for (const OldJournal::Found& found : replaced.endings) {
       if (present.contains(found.ending) && !replaced.lost_cursors) continue;
-      found.undelivered.ForEach(0, [&log](const Record& record) {
+      found.undelivered.ForEach(0, [&](const Record& record) {
+        for (const std::string& key : found.had_by)
+          processor.Note("", NoteText(kHadCarriedNote, found.ending.time, key));
         log.AppendCarried(record);
         return true;
       });
     }
-    Inherit(replaced.state, folder->state, processor);
+    Inherit(replaced.state, folder->state, processor, ClaimsByOutput(cursors));
   });
   return RunChores(loop);
 }

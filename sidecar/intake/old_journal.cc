@@ -1,26 +1,10 @@
 #include "intake/old_journal.h"
 
-#include "outputs/owed/claims.h"
 #include "rules/checkpoint.h"
 #include "store/reader.h"
 
 namespace shardwire::intake {
 namespace {
-
-// Where there is no output, websites read the journal themselves, and nobody knows how far.
-owed::Claims ClaimsOf(store::OutputCursors cursors) {
-  owed::Claims claims;
-  cursors.erase("market");
-  if (cursors.empty()) claims.AddAllAfter(0);
-  for (const auto& [key, cursor] : cursors) {
-    if (key == "kafka") {
-      claims.AddAllAfter(cursor.position);
-    } else {
-      claims.Add(cursor);
-    }
-  }
-  return claims;
-}
 
 // Returns the last event that it covers. Of a damaged one only the rosters are kept, since the
 // other tables would not fit together.
@@ -38,6 +22,18 @@ Position LoadWhatIsSound(store::Reader& reader, rules::State& state) {
 
 }  // namespace
 
+std::map<std::string, owed::Claims> ClaimsByOutput(const store::OutputCursors& cursors) {
+  std::map<std::string, owed::Claims> claims;
+  for (const auto& [key, cursor] : cursors) {
+    if (key == "kafka") {
+      claims[key].AddAllAfter(cursor.position);
+    } else if (key != "market") {
+      claims[key].Add(cursor);
+    }
+  }
+  return claims;
+}
+
 std::optional<Ending> Ending::In(const Record& record, rules::FactReader& facts) {
   if (!EndsAccount(record.type()) || record.origin == Origin::kCopy) return std::nullopt;
   const rules::Fact fact = facts.Read(record);
@@ -45,18 +41,23 @@ std::optional<Ending> Ending::In(const Record& record, rules::FactReader& facts)
 }
 
 OldJournal::OldJournal(const std::string& path, const AlertSettings& settings) : state(settings) {
+  if (path.empty()) return;
   absl::StatusOr<store::Reader> reader = store::Reader::OpenFile(path);
   if (!reader.ok()) return;
   const absl::StatusOr<store::OutputCursors> cursors = reader->Cursors();
   lost_cursors = !cursors.ok();
-  const owed::Claims claims = ClaimsOf(cursors.value_or(store::OutputCursors()));
+  const auto claims = ClaimsByOutput(cursors.value_or(store::OutputCursors()));
   const Position checkpoint = LoadWhatIsSound(*reader, state);
   rules::FactReader facts;
   reader->SalvageRecords([&](const Record& record) {
     if (record.position > checkpoint) state.Apply(facts.Read(record));
     if (std::optional<Ending> ending = Ending::In(record, facts)) {
       Found& found = endings.emplace_back(Found{*std::move(ending)});
-      if (record.is_event() && claims.Has(record.position))
+      for (const auto& [key, claim] : claims) {
+        if (!claim.Has(record.position)) found.had_by.push_back(key);
+      }
+      // Where there is no output, websites read the journal themselves, and nobody knows how far.
+      if (record.is_event() && (claims.empty() || found.had_by.size() < claims.size()))
         found.undelivered.Append(record.route(), record.event);
     }
   });

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "outputs/owed/claims.h"
 #include "rules/state.h"
 
 namespace shardwire::intake {
@@ -19,10 +20,14 @@ struct Ending {
   auto operator<=>(const Ending&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+// What each output has yet to deliver, by its key.
+std::map<std::string, owed::Claims> ClaimsByOutput(const store::OutputCursors& cursors);
+
 struct OldJournal {
   struct Found {
     Ending ending;
-    Batch undelivered;  // Its event, unless every output has had it.
+    Batch undelivered;                // Its event, unless every output has had it.
+    std::vector<std::string> had_by;  // The keys of those that have.
   };
 
   // It never fails: what cannot be read is left out.

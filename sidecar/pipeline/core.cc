@@ -50,6 +50,7 @@ absl::Status AddWebhook(const std::string& name, const config::Settings::Webhook
                              journal, SystemClock()));
   auto poster = std::make_unique<webhook::Poster>(std::move(target));
   owed::Courier::Terms terms = poster->Terms();
+  terms.key = follower->identity().key();
   follower->Attach(std::make_unique<owed::Courier>(
       std::move(terms), std::move(poster), follower->feed(), SystemClock(), RandomNumber()));
   return absl::OkStatus();

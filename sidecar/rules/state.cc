@@ -150,6 +150,11 @@ void State::Apply(const Fact& fact) {
   } else if (fact.origin != Origin::kSidecar && fact.type != Type::kHello) {
     MoveClock(shard, fact);  // A hello may have older frames queued behind it.
   }
+  // Only where a repair has lost the removal that came between two owners.
+  if (fact.origin != Origin::kGuestFrame && !fact.is_removal && shard.roster->Contradicts(fact)) {
+    shard.roster->Remove(fact.Account(), fact);
+    StartAnew(shard, fact.Account());
+  }
   if (fact.origin != Origin::kGuestFrame) NoteOwner(shard, fact);
   if (fact.of) NoteInSweep(shard.holdings(*fact.of), fact);
   switch (fact.type) {

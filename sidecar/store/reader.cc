@@ -57,7 +57,13 @@ absl::StatusOr<Position> Reader::Start() { return GetPosition(*database_, kTrimm
 absl::StatusOr<Position> Reader::UpgradedAt() { return GetPosition(*database_, kUpgraded); }
 
 absl::StatusOr<OutputCursors> Reader::Cursors() {
-  SW_TRY(CheckSeals(*database_));
+  SW_ASSIGN(const std::int64_t broken,
+            database_->Integer(
+                "SELECT count(*) FROM cursors WHERE seal IS NOT seal(output, position, memo)"));
+  std::string verdict;
+  SW_TRY(database_->Query("PRAGMA integrity_check(cursors)",
+                          [&](const Row& row) { verdict = row.Bytes(0); }));
+  if (broken > 0 || verdict != "ok") return database_->Damaged("a cursor cannot be read");
   return ReadCursors(*database_);
 }
 

@@ -215,7 +215,7 @@ absl::Status Stage(const std::string& data_dir, Fill fill, Amend amend) try {
       fs::exists(JournalPath(data_dir)) ? WithSoundHeader(JournalPath(data_dir), staging) : "";
   SW_ASSIGN(const std::string happened, fill(staging, old));
   SW_TRY(Journal::Open(staging, RandomNumber(), happened).status());
-  if (!old.empty()) SW_TRY(amend(staging, old));
+  SW_TRY(amend(staging, old));
   if (fs::exists(JournalPath(staging) + "-wal"))
     return Failure("cannot finish ", JournalPath(staging), "; is the disk full?");
   return absl::OkStatus();

@@ -18,7 +18,7 @@ struct Repaired {
 };
 
 // Adds to the new journal in the folder `staging`, which is whole by then. `old` is the file that
-// it will replace.
+// it will replace, or empty.
 using Amend = absl::FunctionRef<absl::Status(const std::string& staging, const std::string& old)>;
 
 // Keeps all that can be read. An event that is lost leaves an empty note, so cursors stay valid.

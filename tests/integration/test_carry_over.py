@@ -9,7 +9,7 @@ import pytest
 from harness import shardwire, wait_for
 from harness.accounts import FIRST, MINUTE, SECOND, falling, removed, serials, tick
 from harness.frames import T, beat, data_of, house, online, types
-from harness.receiver import await_webhook
+from harness.receiver import Answer, await_webhook
 
 TOLD = [falling(1, acctCreated=FIRST), tick(10)]
 
@@ -62,6 +62,50 @@ def test_a_delivered_removal_is_not_sent_again(go_back, receiver):
     sidecar.deliver(retaken, tick(40))
     wait_for(lambda: "newsAt" in receiver.accepted()[-1]["data"], "the new owner's news")
     assert types(receiver.accepted()).count("account.removed") == 1
+
+
+def test_only_the_webhook_that_lacks_a_removal_gets_it_again(go_back, receiver):
+    def removals(path):
+        posts = [post for post in receiver.posts if post.accepted and post.path == path]
+        return types(post.json for post in posts).count("account.removed")
+
+    def await_first(sidecar):
+        await_webhook(sidecar, backlog=0)
+        wait_for(lambda: removals("/a"), "the removal")
+
+    settings = {}
+    for name in "ab":
+        settings |= receiver.settings(name, url=f"{receiver.origin}/{name}")
+    receiver.listen().answer = lambda post: Answer(500 if post.path == "/b" else 204)
+    sidecar = go_back(TOLD, [removed(minute=11)], settings, await_first)
+    receiver.answer = lambda _: Answer()
+    wait_for(lambda: removals("/b"), "the other webhook")
+    await_webhook(sidecar, backlog=0)
+    assert removals("/a") == 1
+
+
+def test_with_no_old_journal_undelivered_news_is_doubtful(start, backup, receiver):
+    sidecar = start(settings=receiver.settings())
+    sidecar.deliver(*TOLD)
+    sidecar.stop()
+    store(sidecar, "backup", backup)
+    shutil.rmtree(sidecar.data_dir)
+    store(sidecar, "restore", backup, "--yes")
+    start(settings=receiver.listen().settings())
+    assert "newsAt" not in receiver.await_accepted(1)[0]["data"]
+
+
+def test_a_repair_that_loses_the_checkpoint_keeps_two_owners_apart(start):
+    sidecar = start(settings={"journal.max_age": "1ms"})
+    sidecar.deliver(*TOLD, falling(2, minute=11, acctCreated=SECOND), tick(30))
+    wait_for(lambda: not sidecar.page()["events"], "an empty journal")
+    sidecar.stop()
+    with closing(sqlite3.connect(sidecar.data_dir / "journal.db")) as database, database:
+        database.execute("UPDATE chunks SET checksum = 1")
+    store(sidecar, "repair")
+    sidecar = start()
+    sidecar.deliver(tick(40))
+    assert serials(sidecar.get("/v1/notices").json()["items"][0]["data"]) == [2]
 
 
 def test_an_erased_account_does_not_come_back(go_back, receiver):

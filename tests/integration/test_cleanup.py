@@ -9,7 +9,20 @@ import pytest
 
 from harness import wait_for
 from harness.delivery import await_ready, journal
-from harness.frames import HOUR, T, beat, data_of, encode, house, login, online, padded, sweep, types, vendor_due
+from harness.frames import (
+    HOUR,
+    T,
+    beat,
+    data_of,
+    encode,
+    house,
+    login,
+    online,
+    padded,
+    sweep,
+    types,
+    vendor_due,
+)
 
 NAME = "Zoë-Quixotic"
 WAYS = pytest.mark.parametrize("running", [True, False], ids=["running", "stopped"])

@@ -197,15 +197,22 @@ def test_the_state_routes_give_the_latest_of_each(sidecar):
     assert items(sidecar, "alerts", serial=STANDING) == ALERTS[:1]
 
 
-def test_the_alerts_that_stand_get_their_notices(sidecar):
+def test_the_alerts_that_stand_become_news_once_they_are_restated(sidecar):
+    def told():
+        return {
+            (item["alertId"], item["acct"])
+            for event in items(sidecar, "notices", shard="britannia", newsAfter=instant(NOW))
+            for item in event["data"]["items"]
+            if "newsAt" in item
+        }
+
+    standing = [(one["data"]["alertId"], one["subject"]) for one in ALERTS[:6]]
     sidecar.deliver(beat(1, t=NOW + 11 * MINUTE))
-    told = {
-        (item["alertId"], item["acct"])
-        for event in items(sidecar, "notices", shard="britannia", newsAfter=instant(NOW))
-        for item in event["data"]["items"]
-        if "newsAt" in item
-    }
-    assert told >= {(one["data"]["alertId"], one["subject"]) for one in ALERTS[:6]}
+    assert told() & set(standing) == set(standing[3:])  # The login alerts.
+    assert "because the sidecar was upgraded" in sidecar.command("status").stdout
+    sidecar.deliver(*(restated(one, NOW + 12 * MINUTE) for one in VENDORS[:1] + HOUSES[:4]))
+    sidecar.deliver(beat(2, t=NOW + 13 * MINUTE))  # The sweep of houses is still open.
+    assert told() >= set(standing)
 
 
 def test_kafka_gets_the_backlog_once_and_nothing_earlier(begin, broker, prefix):

@@ -58,7 +58,11 @@ def test_a_notice_never_passes_a_removal_and_other_accounts_do(start, receiver):
     sidecar.kill()
     await_webhook(start(settings=receiver.settings()), backlog=0, up=True)
     removal, notice = wait_for(
-        lambda: own if len(own := [e for e in receiver.accepted() if e["subject"] == "aldric"]) > 1 else None,
+        lambda: (
+            own
+            if len(own := [e for e in receiver.accepted() if e["subject"] == "aldric"]) > 1
+            else None
+        ),
         "both posts",
     )
     assert (removal["data"]["cause"], serials(notice["data"])) == ("replaced", [2])
@@ -84,6 +88,14 @@ def test_retention_keeps_what_is_owed_until_it_is_delivered(start, receiver):
     wait_for(lambda: kept() == before - 3, "two removals and a last notice to be dropped")
 
 
+def test_an_erasure_takes_the_place_of_a_removal_whatever_the_types(start, receiver):
+    sidecar = start(settings=receiver.settings(types="account.notice,account.removed"))
+    sidecar.deliver(removed())
+    assert sidecar.command("account", "erase", "aldric", "--yes").returncode == 0
+    sidecar.deliver(falling(2), tick(20))
+    assert types(receiver.listen().await_accepted(2)) == ["account.erased", "account.notice"]
+
+
 def test_a_failed_connection_pauses_everything_and_refuses_nobody(start, receiver):
     sidecar = start(settings=receiver.settings())
     sidecar.deliver(removed("Aldric"), removed("Brenna"), removed("Cedric"))
@@ -101,7 +113,9 @@ def test_retries_are_spread(start, receiver):
     assert first != second
 
 
-@pytest.mark.parametrize("body", [b"<html>", b"\xef\xbb\xbf\r\n <br />\n<b>Warning</b>"])
+@pytest.mark.parametrize(
+    "body", [b"<html>", b"\xef\xbb\xbf\r\n <br />\n<b>Warning</b>", " <p>".encode("utf-16")]
+)
 def test_a_page_with_a_2xx_is_a_refusal(start, receiver, body):
     receiver.listen().answer = lambda _: Answer(202, body=body)
     result = webhook_test(receiver.settings())

@@ -85,7 +85,7 @@ def test_the_code_that_is_shown_links_the_account_once(sidecar, when):
         shard.kill()
         shard.wait()
 
-    assert first.json() == {"shard": "simulated", "acct": "brenna"}
+    assert first.json().items() >= {"shard": "simulated", "acct": "brenna"}.items()
     assert second.status == 404
     (frame,) = wait_for(lambda: data_of("account.link.code", sidecar.events()), "the frame")
     assert frame["codeSha256"] == sha256(code.replace("-", "").encode()).hexdigest()

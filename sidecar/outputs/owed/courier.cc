@@ -36,7 +36,7 @@ Courier::Courier(Terms terms, std::unique_ptr<Way> way, outputs::Feed& feed, Clo
       clock_(clock),
       chance_(seed),
       memo_(MemoFor(terms_.address_hash, feed)),
-      sorter_(terms_.wants, feed, ledger_, memo_) {
+      sorter_(terms_.key, terms_.wants, feed, ledger_, memo_) {
   const ClockReading now = clock_.Read();
   paused_until_ =
       now.uptime + std::min<Millis>(memo_.paused_until - now.wall, std::chrono::hours(1));

@@ -17,6 +17,7 @@ namespace shardwire::owed {
 class Courier final : public outputs::Output {
  public:
   struct Terms {
+    std::string key;           // Of its cursor.
     std::string title;         // For messages: "webhook site".
     std::string address_hash;  // Of where the events go.
     Wants wants;

@@ -10,16 +10,18 @@ namespace {
 constexpr std::size_t kMaxQueued = 20'000;  // About 8 MB.
 constexpr int kEventsPerRound = 5'000;
 constexpr std::size_t kMaxThreadBytes = 256;
-// Release 0.2.0 dropped the oldest beyond these, so nobody knows which notices it has lost.
+// Release 0.2.0 dropped the oldest beyond these, so every account's events are read again.
 constexpr std::int64_t kAsideInOldMemo = 100;
 
 }  // namespace
 
-Sorter::Sorter(Wants wants, outputs::Feed& feed, Ledger& ledger, const Memo& memo)
-    : wants_(std::move(wants)),
+Sorter::Sorter(std::string key, Wants wants, outputs::Feed& feed, Ledger& ledger, const Memo& memo)
+    : key_(std::move(key)),
+      wants_(std::move(wants)),
       feed_(feed),
       ledger_(ledger),
       added_at_(memo.added_at),
+      stored_cursor_(feed.cursor()),
       read_through_(std::max(feed.cursor(), wants_.for_people ? added_at_ : 0)),
       taken_(std::min(read_through_, memo.queue_after.value_or(read_through_))),
       seen_(taken_) {
@@ -28,8 +30,7 @@ Sorter::Sorter(Wants wants, outputs::Feed& feed, Ledger& ledger, const Memo& mem
   // What lies past the cursor is read anew. After a repair, those may be other events.
   unrestored_.erase(unrestored_.upper_bound(read_through_), unrestored_.end());
   if (!memo.lists_debts && memo.tally.set_aside > kAsideInOldMemo && !wants_.for_people) {
-    history_through_ = std::exchange(read_through_, 0);
-    seen_ = 0;
+    seen_ = read_through_ = 0;
   }
 }
 
@@ -44,13 +45,16 @@ Fields Sorter::DataOf(const Record& record) {
 Ledger::Entering Sorter::OfAccount(const Record& record) {
   const std::string_view type = record.type();
   const bool is_notice = type == kAccountNotice.name;
-  const bool is_history =
-      record.position <= history_through_.value_or(added_at_) && record.origin != Origin::kCarried;
+  const bool is_history = record.origin == Origin::kCarried
+                              ? std::exchange(had_next_carried_, false)
+                              : record.position <= added_at_;
+  // An erasure wipes a removal that is still owed, and takes its place.
+  const bool is_wanted = wants_.Has(type) || (!is_notice && wants_.Has(kAccountRemoved));
   const std::string acct =
       is_notice ? Cat(record.route().subject) : LowerCase(DataOf(record).Text("acct"));
   return {.key = {Cat(record.shard(), "/", acct), true},
           .parcel = {record.position, is_notice},
-          .wanted = wants_.Has(type) && (!is_history || (is_notice && !record.tombstone)),
+          .wanted = is_wanted && (!is_history || (is_notice && !record.tombstone)),
           .supersedes = type != kAccountRemoved};
 }
 
@@ -87,6 +91,9 @@ std::optional<Ledger::Entering> Sorter::Sort(const Record& record) {
 
 void Sorter::See(const Record& record, Instant now) {
   erased_ = erased_ || (record.origin == Origin::kNote && record.type() == kErasureDoneNote);
+  if (record.origin == Origin::kNote && record.type() == kHadCarriedNote &&
+      DataOf(record).Text("message") == key_)
+    had_next_carried_ = true;
   std::optional<Ledger::Entering> event = Sort(record);
   if (event && record.position > (event->key.is_account ? read_through_ : taken_)) {
     if (!event->key.is_account && event->wanted &&
@@ -116,7 +123,8 @@ absl::Status Sorter::RestoreSome(Instant now) {
   for (int left = kEventsPerRound; left > 0 && !unrestored_.empty(); --left) {
     const auto restore = [&, since = unrestored_.begin()->second](const Record& record) {
       const std::optional<Ledger::Entering> event = Sort(record);
-      if (!event || !event->wanted) return;
+      if (!event || !event->wanted || (event->key.is_account && record.position > read_through_))
+        return;
       ledger_.Enter(*event, since.value_or(now));
       if (!event->key.is_account) ledger_.SetAside(event->key);
     };

@@ -18,14 +18,12 @@ namespace shardwire::owed {
 class Sorter {
  public:
   // `memo` was stored with the feed's cursor.
-  Sorter(Wants wants, outputs::Feed& feed, Ledger& ledger, const Memo& memo);
+  Sorter(std::string key, Wants wants, outputs::Feed& feed, Ledger& ledger, const Memo& memo);
 
   // Reads a bounded number of events. Returns whether it has seen them all.
   absl::StatusOr<bool> ReadOn(Instant now);
   // Whether the ledger holds all that an earlier run had left.
-  bool restored() const {
-    return unrestored_.empty() && read_through_ >= history_through_.value_or(0);
-  }
+  bool restored() const { return unrestored_.empty() && read_through_ >= stored_cursor_; }
 
   Position read_through() const { return read_through_; }
   // Wanted events that found no room, and the place before the first of them.
@@ -43,16 +41,18 @@ class Sorter {
   absl::Status SeeWhatIsKept(Instant now);
   absl::Status RestoreSome(Instant now);
 
+  const std::string key_;
   const Wants wants_;
   outputs::Feed& feed_;
   Ledger& ledger_;
   const Position added_at_;  // Of the events up to here, it takes only what still stands.
-  std::optional<Position> history_through_;  // The same, for notices that are read once more.
+  const Position stored_cursor_;
   std::map<Position, std::optional<Instant>> unrestored_;  // No time: it was set aside.
   Position read_through_;  // The events of accounts are sorted once,
   Position taken_;         // and the others up to here.
   Position seen_;
   std::int64_t overflow_ = 0;
+  bool had_next_carried_ = false;
   bool gap_ = false;
   bool erased_ = false;
   simdjson::dom::parser parser_;

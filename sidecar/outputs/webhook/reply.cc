@@ -2,8 +2,6 @@
 
 #include <simdjson.h>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
 #include "base/text.h"
 
 namespace shardwire::webhook {
@@ -11,11 +9,10 @@ namespace {
 
 // A host's bot check and a PHP error both look so.
 bool IsPage(std::string_view body) {
-  absl::string_view rest = Absl(body);
-  do {
-    rest = absl::StripLeadingAsciiWhitespace(rest);
-  } while (absl::ConsumePrefix(&rest, "\xEF\xBB\xBF"));
-  return absl::ConsumePrefix(&rest, "<");
+  using namespace std::string_view_literals;
+  // White space, and the bytes of the BOMs of UTF-8 and UTF-16.
+  const std::size_t start = body.find_first_not_of(" \t\r\n\f\v\0\xEF\xBB\xBF\xFE\xFF"sv);
+  return start != std::string_view::npos && body[start] == '<';
 }
 
 bool AsksForThread(std::string_view body) {

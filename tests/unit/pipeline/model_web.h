@@ -28,7 +28,8 @@ class ModelWeb {
           outputs.Add({"webhook", name, "", outputs::Follower::Claim::kOwes}, journal, clock)
               .value();
       follower->Attach(std::make_unique<owed::Courier>(
-          owed::Courier::Terms{.wants = {{"account.notice", "account.removed", "account.erased"}}},
+          owed::Courier::Terms{.key = follower->identity().key(),
+                               .wants = {{"account.notice", "account.removed", "account.erased"}}},
           std::make_unique<ModelSite::Line>(site), follower->feed(), clock, dice_.Roll()));
       followers_.push_back(follower);
     }

@@ -71,7 +71,7 @@ void Parse(const Lines& lines) {
 }
 
 void Validate(const Lines& lines) {
-  const intake::Catalog catalog = intake::Catalog::Load("").value();
+  const catalog::Catalog catalog = catalog::Catalog::Load({}).value();
   intake::FrameReader reader(catalog, schema::UnknownFields::kIgnore);
   std::size_t invalid = 0;
   for (const std::string_view line : lines) {

@@ -1,7 +1,7 @@
 # From the lowest layer to the highest. docs/internals/contributing.md says what each holds.
 shardwire_folder(base
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
-         absl::flat_hash_set absl::btree absl::function_ref Threads::Threads
+         absl::flat_hash_set absl::btree absl::cord absl::inlined_vector absl::function_ref Threads::Threads
   PRIVATE absl::time spdlog::spdlog PkgConfig::utf8proc)
 shardwire_embed(sw_base sidecar/api/page/* overlay.toml schemas/*/*.json
   overlay/Shardwire.cfg overlay/Shardwire/*.cs overlay/Shardwire/*/*.cs)
@@ -13,21 +13,22 @@ shardwire_folder(config PUBLIC sw_event PRIVATE tomlplusplus::tomlplusplus absl:
 
 shardwire_folder(link PUBLIC sw_event PRIVATE PkgConfig::zmq)
 shardwire_folder(schema PUBLIC sw_event PRIVATE PkgConfig::re2 PkgConfig::pcre2 PkgConfig::utf8proc)
-shardwire_folder(rules PUBLIC sw_config)
-if(SHARDWIRE_RULES_APART)
-  set_target_properties(sw_rules PROPERTIES UNITY_BUILD OFF)
-endif()
+shardwire_folder(derive PUBLIC sw_event)
 shardwire_folder(store PUBLIC sw_event PRIVATE SQLite::SQLite3 PkgConfig::lz4 PkgConfig::xxhash)
 shardwire_folder(simulate PUBLIC sw_event PRIVATE OpenSSL::Crypto)
 shardwire_folder(http PUBLIC sw_event PRIVATE absl::time ZLIB::ZLIB)
 
+shardwire_folder(catalog PUBLIC sw_config sw_derive sw_schema)
+shardwire_folder(watch PUBLIC sw_catalog)
+
 shardwire_folder(outputs PUBLIC sw_store)
 shardwire_folder(outputs/kafka PUBLIC sw_outputs sw_config PRIVATE PkgConfig::rdkafka)
-shardwire_folder(outputs/market PUBLIC sw_outputs sw_rules)
+shardwire_folder(outputs/market PUBLIC sw_outputs sw_watch)
 shardwire_folder(outputs/owed PUBLIC sw_outputs)
 shardwire_folder(outputs/webhook PUBLIC sw_outputs_owed sw_config
   PRIVATE PkgConfig::curl OpenSSL::Crypto)
-shardwire_folder(intake PUBLIC sw_link sw_schema sw_rules sw_outputs_owed)
+shardwire_folder(upkeep PUBLIC sw_link sw_watch sw_outputs_owed)
+shardwire_folder(intake PUBLIC sw_upkeep)
 shardwire_folder(control PUBLIC sw_intake)
 shardwire_folder(conform PUBLIC sw_intake)
 shardwire_folder(api PUBLIC sw_control sw_http sw_outputs_market sw_outputs_kafka PRIVATE prometheus-cpp::core

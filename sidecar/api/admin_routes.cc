@@ -15,15 +15,14 @@ absl::StatusOr<bool> Switch(http::Query& query, const std::string& name) {
   return on.ok() ? on : Within(name, on.status());
 }
 
-Answer Report(const absl::StatusOr<intake::CleanupProgress>& progress) {
+Answer Report(const absl::StatusOr<upkeep::CleanupProgress>& progress) {
   SW_TRY(progress.status());
   return JsonObject([&](JsonWriter& json) {
     json.Field("done", progress->done)
-        .Field("houses", progress->houses)
-        .Field("vendors", progress->vendors)
         .Field("events", progress->events)
         .FieldUnlessEmpty("failure", ValidUtf8(progress->failure, kKiB))
         .FieldUnlessEmpty("waitsFor", ValidUtf8(progress->waits_for, kKiB));
+    WriteCounts(progress->things, json);
   });
 }
 
@@ -46,7 +45,7 @@ Answer Republish(const Call& call) {
 Answer ForgetShard(const Call& call) {
   SW_ASSIGN(http::Query query, http::ParseQuery(call.query, {"shard", "dryRun"}));
   SW_ASSIGN(const bool dry_run, Switch(query, "dryRun"));
-  return Report(call.backend.CleanUp(intake::Cleanup{.shard = query["shard"]}, dry_run));
+  return Report(call.backend.CleanUp(upkeep::Cleanup{.shard = query["shard"]}, dry_run));
 }
 
 Answer EraseAccount(const Call& call) {
@@ -55,7 +54,7 @@ Answer EraseAccount(const Call& call) {
   const std::string acct = query["acct"];
   if (acct.empty() || ValidUtf8(acct, kMaxSubjectBytes) != acct)
     return Invalid("the account's name is 1 to ", kMaxSubjectBytes, " bytes of UTF-8");
-  return Report(call.backend.CleanUp(intake::Cleanup{query["shard"], LowerCase(acct)}, dry_run));
+  return Report(call.backend.CleanUp(upkeep::Cleanup{query["shard"], LowerCase(acct)}, dry_run));
 }
 
 Answer CleanupReport(const Call& call) {

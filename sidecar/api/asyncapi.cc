@@ -161,7 +161,7 @@ void WriteEventSchemas(JsonWriter& json, const std::vector<Message>& messages) {
 absl::Status WriteSchemas(JsonWriter& json, const std::vector<Message>& messages) {
   const auto embed = [&json](const std::string& name, std::string_view type,
                              const config::SchemaFile& file) -> absl::Status {
-    SW_ASSIGN(const schema::Schema schema, intake::CompileFile(file));
+    SW_ASSIGN(const schema::Schema schema, catalog::CompileFile(file));
     json.Key(name).Raw(EmbeddedSchema(schema, "/components/schemas/" + name, type));
     return absl::OkStatus();
   };
@@ -170,9 +170,7 @@ absl::Status WriteSchemas(JsonWriter& json, const std::vector<Message>& messages
       R"({"type":"string","const":"application/cloudevents+json; charset=UTF-8"}}})");
   SW_TRY(embed("envelope", "Envelope", {.text = Cat(FindBuiltIn(kEnvelopePath).value_or(""))}));
   for (const Message& message : messages) {
-    // A field that may have any other shape would have no type at all.
-    SW_TRY(embed(message.Name(), message.Type(),
-                 {message.path, intake::WithoutOtherShapes(message.schema)}));
+    SW_TRY(embed(message.Name(), message.Type(), {message.path, Cat(message.schema)}));
   }
   WriteEventSchemas(json, messages);
   json.EndObject();
@@ -181,7 +179,7 @@ absl::Status WriteSchemas(JsonWriter& json, const std::vector<Message>& messages
 
 }  // namespace
 
-absl::StatusOr<std::string> AsyncApi(const intake::Catalog& catalog, const Kafka& kafka) {
+absl::StatusOr<std::string> AsyncApi(const catalog::Catalog& catalog, const Kafka& kafka) {
   const config::Overlay& overlay = catalog.overlay();
   std::vector<Message> messages = ListMessages(overlay);
   std::erase_if(messages, [](const Message& message) { return message.topic.empty(); });
@@ -190,11 +188,9 @@ absl::StatusOr<std::string> AsyncApi(const intake::Catalog& catalog, const Kafka
   JsonWriter json(text);
   json.BeginObject().Field("asyncapi", "3.0.0").BeginObject("info");
   json.Field("title", "shardwire").Field("version", Cat(overlay.protocol));
-  json.Field(
-      "description",
-      "A shard's events, as structured CloudEvents 1.0. De-duplicate on `source` and `id`, "
-      "and ignore types, fields and values that you do not know. In an event with the warning "
-      "`field-shape`, a field has another shape than the one given here.");
+  json.Field("description",
+             "A shard's events, as structured CloudEvents 1.0. De-duplicate on `source` and `id`, "
+             "and ignore types, fields and values that you do not know.");
   json.EndObject().Field("defaultContentType", "application/cloudevents+json");
   if (!kafka.brokers.empty()) WriteServers(json, kafka);
   json.BeginObject("channels");
@@ -214,7 +210,7 @@ absl::StatusOr<std::string> AsyncApi(const intake::Catalog& catalog, const Kafka
 }
 
 absl::StatusOr<std::map<std::string, std::string, std::less<>>> ContractDocuments(
-    const intake::Catalog& catalog, const Kafka& kafka) {
+    const catalog::Catalog& catalog, const Kafka& kafka) {
   std::map<std::string, std::string, std::less<>> documents;
   SW_ASSIGN(documents["/v1/asyncapi"], AsyncApi(catalog, kafka));
   const std::string envelope = Cat("/v1/", kEnvelopePath);
@@ -226,7 +222,7 @@ absl::StatusOr<std::map<std::string, std::string, std::less<>>> ContractDocument
     const std::string path = Cat("/v1/schemas/v", message.protocol, "/", message.kind, ".json");
     documents[path] = Minified(WithoutBom(message.schema));
     // Each file that it refers to is served where the reference leads.
-    if (const intake::Kind* kind = catalog.Find(message.kind, message.protocol)) {
+    if (const catalog::Kind* kind = catalog.Find(message.kind, message.protocol)) {
       for (const auto& [name, file] : kind->schema.compiled().files) {
         if (const std::string beside = schema::ResolveUri(path, name).resource;
             beside.starts_with("/v1/schemas/"))

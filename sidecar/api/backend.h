@@ -12,9 +12,9 @@
 #include "absl/status/statusor.h"
 #include "api/status.h"
 #include "base/limits.h"
-#include "intake/cleanup.h"
 #include "outputs/market/search.h"
-#include "rules/state_query.h"
+#include "upkeep/cleanup.h"
+#include "watch/state_query.h"
 
 namespace shardwire::api {
 
@@ -77,15 +77,15 @@ class Backend {
 
   // Both hand over a page of bounded bytes.
   virtual absl::StatusOr<EventPage> ReadEvents(const EventQuery& query, EventSink take) = 0;
-  virtual absl::StatusOr<StatePage> ReadState(const rules::StateQuery& query, EventSink take) = 0;
+  virtual absl::StatusOr<StatePage> ReadState(const watch::StateQuery& query, EventSink take) = 0;
 
   virtual absl::StatusOr<market::Found> SearchMarket(const market::Search& search) = 0;
   virtual absl::StatusOr<std::vector<PublicShard>> ListPublicShards() = 0;
   // Returns once the use of the code is synced. After a failure, the code is as it was.
-  virtual absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& hash) = 0;
+  virtual absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) = 0;
 
   virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
-  virtual absl::StatusOr<rules::WorldSummary> Summarise() = 0;
+  virtual absl::StatusOr<watch::WorldSummary> Summarise() = 0;
 
   // As JSON.
   virtual absl::StatusOr<std::string> DescribeOptions(const std::string& shard) = 0;
@@ -99,8 +99,8 @@ class Backend {
   virtual absl::StatusOr<RepublishProgress> Republish(const std::optional<KafkaTarget>& start) = 0;
 
   // With a clean-up, starts it, or only says what would go. Without one, only reports.
-  virtual absl::StatusOr<intake::CleanupProgress> CleanUp(
-      const std::optional<intake::Cleanup>& start, bool dry_run) = 0;
+  virtual absl::StatusOr<upkeep::CleanupProgress> CleanUp(
+      const std::optional<upkeep::Cleanup>& start, bool dry_run) = 0;
   virtual std::string DataFolder() = 0;
   // Shown without a token, so they hold no player data. Empty where all is well.
   virtual std::vector<std::string> ReasonsNotReady() = 0;

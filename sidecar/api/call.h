@@ -71,4 +71,13 @@ Answer EraseAccount(const Call& call);
 Answer CleanupReport(const Call& call);
 Answer StoreFolder(const Call& call);
 
+// Each thing's count under `things`. Houses and vendors also stand by themselves.
+inline void WriteCounts(const std::map<Symbol, std::int64_t>& things, JsonWriter& json) {
+  for (const char* name : {"houses", "vendors"})
+    json.Field(name, things.contains(Symbol(name)) ? things.at(Symbol(name)) : 0);
+  json.BeginObject("things");
+  for (const auto& [name, count] : things) json.Field(name.view(), count);
+  json.EndObject();
+}
+
 }  // namespace shardwire::api

@@ -62,18 +62,6 @@ bool Has(simdjson::dom::object keywords, std::string_view keyword) {
   return keywords[keyword].error() == simdjson::SUCCESS;
 }
 
-// Of {"description": …, "anyOf": [shape, false]}, which generators take for a union.
-std::optional<simdjson::dom::object> OnlyShape(simdjson::dom::object keywords) {
-  simdjson::dom::array shapes;
-  simdjson::dom::object shape;
-  if (keywords.size() != (Has(keywords, "description") ? 2U : 1U) ||
-      keywords["anyOf"].get(shapes) != simdjson::SUCCESS || shapes.size() != 2 ||
-      shapes.at(0).get(shape) != simdjson::SUCCESS ||
-      simdjson::minify(shapes.at(1).value_unsafe()) != "false")
-    return std::nullopt;
-  return shape;
-}
-
 struct Place {
   std::string before;  // A pointer into the schema.
   std::string after;   // A pointer into the larger document.
@@ -109,15 +97,7 @@ class Embedder {
     simdjson::dom::array items;
     simdjson::dom::object keywords;
     if (schema.get(keywords) == simdjson::SUCCESS) {
-      if (const auto shape = OnlyShape(keywords)) {
-        Place inner = place;
-        inner.before += "/anyOf/0";
-        inner.Inherit(keywords, "description");
-        moved_[inner.before] = inner.after;
-        WriteKeywords(json, *shape, inner);
-      } else {
-        WriteKeywords(json, keywords, place);
-      }
+      WriteKeywords(json, keywords, place);
     } else if (schema.get(items) == simdjson::SUCCESS) {
       json.BeginArray();
       std::size_t count = 0;

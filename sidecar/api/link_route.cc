@@ -46,7 +46,7 @@ Answer RedeemLink(const Call& call) {
   const bool has_turn = wait <= Millis(0);
   // All who are not named share one count, so it must not stop a right code.
   if (!has_turn && !client.empty()) return TooManyRequests(wait, "too many wrong codes");
-  const absl::StatusOr<rules::LinkedAccount> link =
+  const absl::StatusOr<watch::LinkedAccount> link =
       call.backend.RedeemLink(HashOfCode(body.Text("code")));
   const bool is_wrong = absl::IsNotFound(link.status());
   if (is_wrong && !has_turn) return TooManyRequests(wait, "too many wrong codes");

@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "outputs/kafka/delivery.h"
 #include "outputs/kafka/inspect.h"
-#include "rules/queries.h"
+#include "watch/queries.h"
 
 namespace shardwire::api {
 namespace {
@@ -46,7 +46,7 @@ absl::StatusOr<RepublishProgress> LiveBackend::Republish(const std::optional<Kaf
         [](outputs::Concerns& all) { all.erase(kafka::kStaleRecords); });
   }
   return mailbox_.Ask<RepublishProgress>([&] {
-    intake::Republisher& republisher = parts_.loop.republisher();
+    upkeep::Republisher& republisher = parts_.loop.republisher();
     if (start) republisher.Start(std::move(in_kafka));
     const std::string trouble = follower->trouble();
     return RepublishProgress{.done = republisher.IsDone(follower->feed().settled()),
@@ -56,14 +56,14 @@ absl::StatusOr<RepublishProgress> LiveBackend::Republish(const std::optional<Kaf
   });
 }
 
-absl::StatusOr<intake::CleanupProgress> LiveBackend::CleanUp(
-    const std::optional<intake::Cleanup>& start, bool dry_run) {
-  intake::Cleaner& cleaner = parts_.loop.cleaner();
+absl::StatusOr<upkeep::CleanupProgress> LiveBackend::CleanUp(
+    const std::optional<upkeep::Cleanup>& start, bool dry_run) {
+  upkeep::Cleaner& cleaner = parts_.loop.cleaner();
   if (start) {
-    return mailbox_.Ask<intake::CleanupProgress>(
+    return mailbox_.Ask<upkeep::CleanupProgress>(
         [&] { return dry_run ? cleaner.Preview(*start) : cleaner.Start(*start); });
   }
-  intake::CleanupProgress progress = cleaner.progress();
+  upkeep::CleanupProgress progress = cleaner.progress();
   if (progress.waits_for.empty()) progress.waits_for = parts_.loop.pause_reason();
   return progress;
 }
@@ -73,10 +73,10 @@ std::string LiveBackend::DataFolder() {
   return std::filesystem::absolute(parts_.settings.data_dir, error).string();
 }
 
-absl::StatusOr<StatePage> LiveBackend::ReadState(const rules::StateQuery& query, EventSink take) {
-  SW_ASSIGN(const rules::StateQuery placed, OnItsTopic(query, parts_.catalog.overlay()));
+absl::StatusOr<StatePage> LiveBackend::ReadState(const watch::StateQuery& query, EventSink take) {
+  SW_TRY(CheckTopic(query, parts_.catalog.overlay()));
   SW_ASSIGN(const auto reader, readers_.Borrow());
-  return ReadStatePage(parts_.folder.state, *reader, placed, take, parts_.loop);
+  return ReadStatePage(parts_.folder.state, *reader, query, take, parts_.loop);
 }
 
 absl::StatusOr<market::Found> LiveBackend::SearchMarket(const market::Search& search) {
@@ -96,14 +96,14 @@ absl::StatusOr<std::vector<PublicShard>> LiveBackend::ListPublicShards() {
   });
 }
 
-absl::StatusOr<rules::LinkedAccount> LiveBackend::RedeemLink(const std::string& hash) {
+absl::StatusOr<watch::LinkedAccount> LiveBackend::RedeemLink(const std::string& hash) {
   SW_ASSIGN(const auto reader, readers_.Borrow());
   intake::Loop& loop = parts_.loop;
-  std::optional<rules::LinkedAccount> link;
+  std::optional<watch::LinkedAccount> link;
   SW_TRY(mailbox_.Call([&] {
     if (const std::string why = loop.pause_reason(); !why.empty())
       return Failure("the state cannot be stored: ", why);
-    loop.Amend([&](rules::Processor& processor, EventLog&) {
+    loop.Amend([&](watch::Processor& processor, EventLog&) {
       link = processor.RedeemLinkCode(hash, Now());
     });
     return absl::OkStatus();
@@ -114,7 +114,7 @@ absl::StatusOr<rules::LinkedAccount> LiveBackend::RedeemLink(const std::string& 
   const absl::Status stored = AwaitStored(parts_.folder.state, *reader, loop);
   if (stored.ok()) return *link;
   mailbox_.Post([&loop, shard = link->shard, hash] {
-    loop.Amend([&](rules::Processor& processor, EventLog&) {
+    loop.Amend([&](watch::Processor& processor, EventLog&) {
       processor.Note(shard, NoteText(kLinkCodeReturnedNote, Now(), hash));
     });
   });
@@ -130,8 +130,8 @@ absl::StatusOr<SidecarStatus> LiveBackend::ReadStatus() {
   return status;
 }
 
-absl::StatusOr<rules::WorldSummary> LiveBackend::Summarise() {
-  return rules::Summarise(parts_.folder.state);
+absl::StatusOr<watch::WorldSummary> LiveBackend::Summarise() {
+  return watch::Summarise(parts_.folder.state);
 }
 
 absl::StatusOr<std::string> LiveBackend::DescribeOptions(const std::string& shard) {

@@ -17,17 +17,17 @@ class LiveBackend final : public Backend {
   absl::StatusOr<EventPage> ReadEvents(const EventQuery& query,
                                        absl::FunctionRef<void(std::string_view)> take) override;
   absl::StatusOr<RepublishProgress> Republish(const std::optional<KafkaTarget>& start) override;
-  absl::StatusOr<StatePage> ReadState(const rules::StateQuery& query, EventSink take) override;
+  absl::StatusOr<StatePage> ReadState(const watch::StateQuery& query, EventSink take) override;
   absl::StatusOr<market::Found> SearchMarket(const market::Search& search) override;
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override;
-  absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& hash) override;
+  absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;
-  absl::StatusOr<rules::WorldSummary> Summarise() override;
+  absl::StatusOr<watch::WorldSummary> Summarise() override;
   absl::StatusOr<std::string> DescribeOptions(const std::string& shard) override;
   absl::StatusOr<OptionTicket> ChangeOptions(const OptionChange& change) override;
   absl::StatusOr<bool> IsConfirmed(const OptionTicket& ticket) override;
   absl::StatusOr<control::ProbeStatus> RunProbe() override;
-  absl::StatusOr<intake::CleanupProgress> CleanUp(const std::optional<intake::Cleanup>& start,
+  absl::StatusOr<upkeep::CleanupProgress> CleanUp(const std::optional<upkeep::Cleanup>& start,
                                                   bool dry_run) override;
   std::string DataFolder() override;
   std::vector<std::string> ReasonsNotReady() override;

@@ -53,8 +53,13 @@ void AddShard(const ShardStatus& shard, Families& out) {
   }
   out.Gauge("shard_dropped_frames", "Frames that the emitter has dropped in this boot.",
             shard.dropped, labels);
-  out.Gauge("houses", "Houses in the state.", shard.houses, labels);
-  out.Gauge("vendors", "Vendors in the state.", shard.vendors, labels);
+  for (const auto& [thing, count] : shard.things) {
+    const std::string name(thing.view());
+    out.Gauge("things", "How many of each thing are in the state.", count,
+              {labels[0], {"thing", name}});
+    if (name == "houses" || name == "vendors")
+      out.Gauge(name, Cat("The ", name, " in the state."), count, labels);
+  }
   out.Gauge("news_held", "Items whose news waits until the shard sends them again.",
             shard.held_news.items, labels);
 }

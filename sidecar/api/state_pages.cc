@@ -5,30 +5,62 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
-#include "event/own_kinds.h"
 #include "json/edit.h"
 #include "json/writer.h"
-#include "rules/queries.h"
+#include "watch/queries.h"
 
 namespace shardwire::api {
 namespace {
 
 constexpr std::size_t kMaxStatePageBytes = kMiB;
 
+std::vector<std::size_t> ByPosition(std::span<const watch::Selected> items) {
+  std::vector<std::size_t> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [items](std::size_t index) { return items[index].position; });
+  return order;
+}
+
+// It reads many at a time, until there is one more than the page takes.
+absl::Status KeepMatches(store::Reader& reader, const watch::StateQuery& query,
+                         std::vector<watch::Selected>& items) {
+  constexpr std::size_t kAtOnce = 8192;
+  simdjson::dom::parser parser;
+  std::vector<watch::Selected> matches;
+  for (std::span rest(items); !rest.empty() && matches.size() <= query.limit;) {
+    const std::span some = rest.first(std::min(rest.size(), kAtOnce));
+    rest = rest.subspan(some.size());
+    for (const std::size_t index : ByPosition(some)) {
+      const Position position = std::exchange(some[index].position, 0);
+      SW_TRY(
+          reader
+              .ReadOne(
+                  position,
+                  [&](const Record& record) {
+                    if (record.is_event() &&
+                        watch::EventMatches(
+                            Fields(parser.parse(record.event.data(), record.event.size()).value())
+                                .Object("data"),
+                            some[index], query))
+                      some[index].position = position;
+                  })
+              .status());
+    }
+    std::ranges::copy_if(some, std::back_inserter(matches), &watch::Selected::position);
+  }
+  items = std::move(matches);
+  return absl::OkStatus();
+}
+
 // The events of the first items, up to the one that fills the page. They are read in the journal's
 // order, so that each batch is unpacked once. One that is gone by now is left empty: an event after
 // the page's cursor has replaced it.
 absl::StatusOr<std::vector<std::string>> LoadEvents(store::Reader& reader,
-                                                    std::span<const rules::Selected> items,
+                                                    std::span<const watch::Selected> items,
                                                     std::span<const std::string> left_out) {
-  std::vector<std::size_t> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [items](std::size_t a, std::size_t b) {
-    return items[a].position < items[b].position;
-  });
   std::vector<std::string> events(items.size());
   std::size_t bytes = 0;
-  for (const std::size_t index : order) {
+  for (const std::size_t index : ByPosition(items)) {
     if (index >= events.size()) continue;
     const auto keep = [&](const Record& record) {
       if (record.is_event())
@@ -44,7 +76,7 @@ absl::StatusOr<std::vector<std::string>> LoadEvents(store::Reader& reader,
   return events;
 }
 
-std::string WithCount(std::string_view event, const rules::Selected& cause) {
+std::string WithCount(std::string_view event, const watch::Selected& cause) {
   std::string text;
   JsonWriter json(text);
   json.BeginObject().Field("count", cause.count).Field("since", cause.since);
@@ -54,9 +86,9 @@ std::string WithCount(std::string_view event, const rules::Selected& cause) {
 
 }  // namespace
 
-absl::Status AwaitStored(const rules::State& state, store::Reader& reader,
+absl::Status AwaitStored(const watch::State& state, store::Reader& reader,
                          const intake::Loop& loop) {
-  const Position seen = rules::LastApplied(state);
+  const Position seen = watch::LastApplied(state);
   for (const Millis give_up_at = Uptime() + std::chrono::seconds(3); Uptime() < give_up_at;) {
     const std::string paused_for = loop.pause_reason();
     SW_ASSIGN(const Position stored, reader.End());
@@ -67,10 +99,9 @@ absl::Status AwaitStored(const rules::State& state, store::Reader& reader,
   return Failure("the sidecar is busy or stopping; try again");
 }
 
-absl::StatusOr<rules::StateQuery> OnItsTopic(rules::StateQuery query,
-                                             const config::Overlay& overlay) {
-  using What = rules::StateQuery::What;
-  if (query.what != What::kTopic) return query;
+absl::Status CheckTopic(const watch::StateQuery& query, const config::Overlay& overlay) {
+  if (query.what != watch::StateQuery::What::kThings || !query.thing.empty())
+    return absl::OkStatus();
   std::vector<std::string_view> compacted;
   for (const auto& [name, spec] : overlay.topics) {
     if (spec.compacted) compacted.push_back(name);
@@ -81,22 +112,17 @@ absl::StatusOr<rules::StateQuery> OnItsTopic(rules::StateQuery query,
             absl::StrJoin(compacted, ", ",
                           [](std::string* out, std::string_view name) { out->append(name); })));
   }
-  const auto carries = [&](const std::string& kind) {
-    return overlay.kinds.contains(kind) && overlay.kinds.at(kind).topic == query.topic;
-  };
-  if (carries("house.decay")) query.what = What::kHouses;
-  if (carries("vendor.listing")) query.what = What::kVendors;
-  if (query.topic == kNoticesTopic) query.what = What::kNotices;
-  return query;
+  return absl::OkStatus();
 }
 
-absl::StatusOr<StatePage> ReadStatePage(const rules::State& state, store::Reader& reader,
-                                        const rules::StateQuery& query, EventSink take,
+absl::StatusOr<StatePage> ReadStatePage(const watch::State& state, store::Reader& reader,
+                                        const watch::StateQuery& query, EventSink take,
                                         const intake::Loop& loop) {
   SW_ASSIGN(const Position stored, reader.End());
   SW_ASSIGN(const Cursor cursor, reader.CursorAt(stored));
-  SW_ASSIGN(const std::vector<rules::Selected> selected, rules::Select(state, query));
+  SW_ASSIGN(std::vector<watch::Selected> selected, watch::Select(state, query));
   SW_TRY(AwaitStored(state, reader, loop));
+  if (watch::NeedsEvents(query)) SW_TRY(KeepMatches(reader, query, selected));
   SW_ASSIGN(const std::vector<std::string> events,
             LoadEvents(reader, std::span(selected).first(std::min(selected.size(), query.limit)),
                        query.left_out));

@@ -1,9 +1,9 @@
 // /v1/houses, /v1/vendors, /v1/alerts, /v1/notices, /v1/state/TOPIC, /v1/logins,
 // /v1/rejections and /v1/summary.
-#include "absl/strings/match.h"
 #include "api/call.h"
 #include "base/status.h"
 #include "config/toml_file.h"
+#include "event/own_kinds.h"
 #include "event/subject.h"
 #include "http/query.h"
 #include "json/writer.h"
@@ -11,15 +11,9 @@
 namespace shardwire::api {
 namespace {
 
-using What = rules::StateQuery::What;
+using What = watch::StateQuery::What;
 
 constexpr std::size_t kMaxSoughtBytes = 256;
-
-absl::StatusOr<Stage> StageNamed(const std::string& name) {
-  const std::string_view nearest = Nearest(name, {kStageNames.begin(), kStageNames.end()});
-  if (absl::EqualsIgnoreCase(name, Absl(nearest))) return *ParseStage(nearest);
-  return Invalid("unknown stage \"", name, "\"; did you mean \"", nearest, "\"?");
-}
 
 absl::StatusOr<std::optional<Instant>> InstantIn(http::Query& given, const std::string& name) {
   if (!given.contains(name)) return std::nullopt;
@@ -28,14 +22,12 @@ absl::StatusOr<std::optional<Instant>> InstantIn(http::Query& given, const std::
   return *at;
 }
 
-absl::StatusOr<rules::StateQuery> ParseStateQuery(std::string_view text, What what) {
-  std::vector<std::string_view> known = {"after", "limit",  "shard",     "acct",
-                                         "map",   "serial", "dueBefore", "q"};
-  if (what == What::kHouses) known.emplace_back("stage");
+absl::StatusOr<watch::StateQuery> ParseStateQuery(std::string_view text, What what) {
+  std::vector<std::string_view> known = {"after",  "limit", "shard",     "acct", "map",
+                                         "serial", "key",   "dueBefore", "q"};
+  if (what == What::kThings) known.insert(known.end(), {"stage", "items"});
   if (what == What::kAlerts) known.insert(known.end(), {"rule", "order"});
   if (what == What::kNotices) known = {"after", "limit", "shard", "acct", "newsAfter"};
-  if (what == What::kVendors) known.emplace_back("items");
-  if (what == What::kTopic) known = {"after", "limit", "shard"};
   if (what == What::kLogins) known = {"shard", "acct"};
   if (what == What::kRejectionCauses) known = {"shard"};
   if (what == What::kRejections) known.clear();
@@ -48,30 +40,31 @@ absl::StatusOr<rules::StateQuery> ParseStateQuery(std::string_view text, What wh
   if (given["q"].size() > kMaxSoughtBytes) return Invalid("q is over ", kMaxSoughtBytes, " bytes");
   if (given.contains("order") && given["order"] != "urgency")
     return Invalid("order takes only \"urgency\"; leave it out for the order of alertId");
-  rules::StateQuery query{.what = what,
+  watch::StateQuery query{.what = what,
                           .after = given["after"],
                           .shard = given["shard"],
                           .acct = LowerCase(given["acct"]),
                           .map = given["map"],
                           .text = LowerCase(given["q"]),
+                          .key = given["key"],
+                          .stage = given["stage"],
                           .rule = given["rule"],
                           .by_urgency = given.contains("order")};
   SW_ASSIGN(query.limit, ParseLimit(given["limit"]));
   SW_ASSIGN(query.left_out, ParseLeftOut(given));
   if (const std::string serial = given["serial"]; !serial.empty()) {
-    query.serial = ParseSerial(serial);
-    if (!query.serial) return Invalid("serial \"", serial, "\" is not 0x and 1 to 8 hex digits");
+    const std::optional<Serial> parsed = ParseSerial(serial);
+    if (!parsed) return Invalid("serial \"", serial, "\" is not 0x and 1 to 8 hex digits");
+    query.key = FormatSerial(*parsed);
   }
   SW_ASSIGN(query.due_before, InstantIn(given, "dueBefore"));
   SW_ASSIGN(query.news_after, InstantIn(given, "newsAfter"));
-  if (const std::string stage = given["stage"]; !stage.empty()) {
-    SW_ASSIGN(query.stage, StageNamed(stage));
-  }
   return query;
 }
 
-Answer List(const Call& call, What what) {
-  SW_ASSIGN(rules::StateQuery query, ParseStateQuery(call.query, what));
+Answer List(const Call& call, What what, std::string_view thing = {}) {
+  SW_ASSIGN(watch::StateQuery query, ParseStateQuery(call.query, what));
+  query.thing = thing;
   query.topic = call.rest;
   http::Response response;
   JsonWriter json(response.body);
@@ -94,29 +87,29 @@ absl::StatusOr<std::vector<std::string>> ParseLeftOut(http::Query& given) {
   return *items ? std::vector<std::string>() : std::vector<std::string>{"/data/items"};
 }
 
-Answer Houses(const Call& call) { return List(call, What::kHouses); }
-Answer Vendors(const Call& call) { return List(call, What::kVendors); }
+Answer Houses(const Call& call) { return List(call, What::kThings, "houses"); }
+Answer Vendors(const Call& call) { return List(call, What::kThings, "vendors"); }
 Answer Alerts(const Call& call) { return List(call, What::kAlerts); }
 
 Answer Notices(const Call& call) { return List(call, What::kNotices); }
-Answer TopicState(const Call& call) { return List(call, What::kTopic); }
+Answer TopicState(const Call& call) {
+  return List(call, call.rest == kNoticesTopic ? What::kNotices : What::kThings);
+}
 Answer Logins(const Call& call) { return List(call, What::kLogins); }
 Answer RejectionCauses(const Call& call) { return List(call, What::kRejectionCauses); }
 Answer Rejections(const Call& call) { return List(call, What::kRejections); }
 
 Answer Summary(const Call& call) {
   SW_TRY(http::ParseQuery(call.query, {}).status());
-  SW_ASSIGN(const rules::WorldSummary summary, call.backend.Summarise());
+  SW_ASSIGN(const watch::WorldSummary summary, call.backend.Summarise());
   http::Response response;
   JsonWriter json(response.body);
-  const auto write = [&json](std::string_view title, const auto& names, const auto& counts) {
-    json.BeginObject(title);
-    for (std::size_t i = 0; i < names.size(); ++i) json.Field(names[i], counts[i]);
-    json.EndObject();
-  };
   json.BeginObject();
-  write("housesByStage", kStageNames, summary.houses_by_stage);
-  write("vendorsByTimeLeft", rules::WorldSummary::kTimeLeftNames, summary.vendors_by_time_left);
+  for (const auto& [title, counts] : summary.things) {
+    json.BeginObject(title);
+    for (const auto& [name, count] : counts) json.Key(name).Value(count);
+    json.EndObject();
+  }
   json.BeginObject("alertsByRule");
   for (const auto& [rule, count] : summary.alerts_by_rule) json.Field(rule, count);
   json.EndObject().EndObject();

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "base/instant.h"
+#include "base/compact.h"
 #include "control/probe.h"
 #include "link/sessions.h"
 #include "outputs/health.h"
-#include "rules/state_query.h"
+#include "watch/state_query.h"
 
 namespace shardwire::api {
 
@@ -25,12 +25,11 @@ struct ShardStatus {
   std::optional<Millis> silent_for;
   std::optional<Instant> clock;
   std::int64_t dropped = 0;
-  std::size_t houses = 0;
-  std::size_t vendors = 0;
+  std::map<Symbol, std::int64_t> things;  // How many of each.
   bool down = false;
   bool late = false;  // It has missed two heartbeats.
   bool saving = false;
-  rules::HeldNews held_news;
+  watch::HeldNews held_news;
 };
 
 struct RefusalStatus {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/status.h"
-#include "intake/examine.h"
-#include "rules/queries.h"
+#include "upkeep/examine.h"
+#include "watch/queries.h"
 
 namespace shardwire::api {
 namespace {
@@ -16,7 +16,7 @@ std::vector<RefusalStatus> Refusals(const link::Sessions& sessions, Millis uptim
   return refusals;
 }
 
-std::vector<ShardStatus> Shards(const rules::State& state, const link::Sessions& sessions,
+std::vector<ShardStatus> Shards(const watch::State& state, const link::Sessions& sessions,
                                 Millis uptime) {
   std::vector<ShardStatus> shards;
   for (const auto& [name, known] : state.shards()) {
@@ -25,9 +25,13 @@ std::vector<ShardStatus> Shards(const rules::State& state, const link::Sessions&
                     .boot_id = known.boot_id,
                     .clock = known.clock_set ? std::optional(known.clock) : std::nullopt,
                     .dropped = known.dropped,
-                    .houses = known.houses.table.size(),
-                    .vendors = known.vendors.table.size(),
-                    .down = known.down.has_value()});
+                    .down = known.down});
+    for (const catalog::Thing& thing : state.things().all) {
+      const auto holdings = known.holdings.find(thing.name);
+      shard.things[thing.name] = holdings == known.holdings.end()
+                                     ? 0
+                                     : static_cast<std::int64_t>(holdings->second.table.size());
+    }
     if (const link::Session* session = sessions.Speaker(name)) {
       shard.link = session->reliable() ? ShardStatus::Link::kReliable : ShardStatus::Link::kPlain;
       shard.peer = session->peer.name;
@@ -61,7 +65,7 @@ Millis AgeOfEventAfter(Position position, const Parts& parts, store::Reader& rea
 SidecarStatus GatherStatus(const Parts& parts, Millis uptime) {
   const store::Journal& journal = *parts.folder.journal;
   return {.paused_for = parts.loop.pause_reason(),
-          .loss = intake::DescribeLoss(parts.folder.state.records(), Now()),
+          .loss = upkeep::DescribeLoss(parts.folder.state.records(), Now()),
           .erasure_unfinished = parts.folder.state.records().erasing && parts.loop.cleaner().idle(),
           .refusals = Refusals(parts.loop.sessions(), uptime),
           .shards = Shards(parts.folder.state, parts.loop.sessions(), uptime),
@@ -79,7 +83,7 @@ absl::Status AddSlowStatus(const Parts& parts, store::Reader& reader, SidecarSta
   status.disk_bytes = disk.capacity;
 
   for (ShardStatus& shard : status.shards)
-    shard.held_news = rules::CountHeldNews(parts.folder.state, shard.name);
+    shard.held_news = watch::CountHeldNews(parts.folder.state, shard.name);
   for (outputs::Follower& follower : parts.outputs.followers()) {
     OutputStatus& one = status.outputs.emplace_back(OutputStatus{follower.health()});
     if (one.health.backlog > 0)

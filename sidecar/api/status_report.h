@@ -11,7 +11,7 @@ namespace shardwire::api {
 // The parts of a running sidecar.
 struct Parts {
   const config::Settings& settings;
-  const intake::Catalog& catalog;
+  const catalog::Catalog& catalog;
   intake::DataFolder& folder;
   outputs::Outputs& outputs;
   intake::Loop& loop;

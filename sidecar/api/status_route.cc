@@ -20,13 +20,12 @@ void WriteShard(const ShardStatus& shard, JsonWriter& json) {
       .Field("seq", shard.seq)
       .Field("clock", shard.clock)
       .Field("dropped", shard.dropped)
-      .Field("houses", shard.houses)
-      .Field("vendors", shard.vendors)
       .Field("late", shard.late)
       .Field("down", shard.down)
       .Field("saving", shard.saving)
       .Field("heldNews", shard.held_news.items)
       .FieldUnlessEmpty("heldBecause", shard.held_news.cause);
+  WriteCounts(shard.things, json);
   if (shard.silent_for) json.Field("silentSec", Seconds(*shard.silent_for));
   json.EndObject();
 }

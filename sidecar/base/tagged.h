@@ -15,7 +15,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "base/instant.h"
+#include "base/compact.h"
 
 namespace shardwire::tagged {
 
@@ -23,6 +23,10 @@ using Tag = std::uint8_t;
 
 template <typename T>
 concept Whole = std::is_integral_v<T> || std::is_enum_v<T>;
+
+// Stored as their text.
+template <typename T>
+concept Textual = std::is_same_v<T, Symbol> || std::is_same_v<T, Word>;
 
 class Writer {
  public:
@@ -54,7 +58,9 @@ class Writer {
   void Put(const std::string& text) { out_.append(text); }
   template <typename T>
   void Put(const T& value) requires(!Whole<T> && !std::is_base_of_v<std::string, T>) {
-    if constexpr (requires { value.begin(); }) {
+    if constexpr (Textual<T>) {
+      out_.append(value.view());
+    } else if constexpr (requires { value.begin(); }) {
       for (const auto& item : value) PutSized(item);
     } else {
       T::Members(value, *this);
@@ -97,9 +103,7 @@ class Reader {
   void Get(std::string_view bytes, std::optional<T>& value) {
     Get(bytes, *(value = T{}));
   }
-  static void Get(std::string_view bytes, std::shared_ptr<const std::string>& text) {
-    text = std::make_shared<const std::string>(bytes);
-  }
+  static void Get(std::string_view bytes, Date& at) { at = FromUnixMillis(NumberIn(bytes)); }
   template <typename T>
   void Get(std::string_view bytes, std::unique_ptr<T>& value) {
     Get(bytes, *(value = std::make_unique<T>()));
@@ -107,7 +111,9 @@ class Reader {
   template <typename T>
   void Get(std::string_view bytes, T& value) requires(!Whole<T>) {
     Reader inner(bytes, sound_);
-    if constexpr (requires { value.begin(); }) {
+    if constexpr (Textual<T>) {
+      value = T(bytes);
+    } else if constexpr (requires { value.begin(); }) {
       while (!inner.rest_.empty()) {
         typename T::value_type item{};
         Get(inner.TakeSized(), item);

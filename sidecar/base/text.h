@@ -53,6 +53,13 @@ std::string Printable(std::string_view text);
 
 std::string_view WithoutBom(std::string_view text);
 
+// FNV-1a. It goes into checkpoints, so it must never change.
+inline std::uint64_t StableHash(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3;
+  return hash;
+}
+
 // The candidate fewest edits away, ignoring case. Empty where there are none.
 std::string_view Nearest(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -12,7 +12,7 @@ namespace {
 
 absl::StatusOr<Outcome> PrintAsyncApi(const SettingsFlags& flags) {
   SW_ASSIGN(const config::Settings settings, flags.Load());
-  SW_ASSIGN(const auto catalog, intake::Catalog::Load(settings.overlay));
+  SW_ASSIGN(const auto catalog, catalog::Catalog::Load(settings));
   SW_ASSIGN(const std::string document, api::AsyncApi(catalog, settings.kafka));
   std::cout << document;
   return Outcome::kFine;

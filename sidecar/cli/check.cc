@@ -91,7 +91,7 @@ absl::Status CheckEach(const CheckFlags& flags, conform::Report& report,
   return absl::OkStatus();
 }
 
-absl::Status Listen(const CheckFlags& flags, const intake::Catalog& catalog,
+absl::Status Listen(const CheckFlags& flags, const catalog::Catalog& catalog,
                     const config::Settings& settings, conform::Report& report) {
   conform::Listening listening{.record_path = flags.record};
   SW_ASSIGN(listening.address, Address::Parse(flags.listen));
@@ -103,7 +103,7 @@ absl::Status Listen(const CheckFlags& flags, const intake::Catalog& catalog,
   return conform::CheckLive(listening, catalog, settings, report, StopRequested);
 }
 
-void ReportRemarks(const intake::Remarks& remarks, conform::Report& report) {
+void ReportRemarks(const catalog::Remarks& remarks, conform::Report& report) {
   if (const std::string note = remarks.Note(); !note.empty())
     std::cerr << "note: " << Printable(note) << '\n';
   for (const auto& [path, problems] : remarks.warnings) {
@@ -115,8 +115,8 @@ void ReportRemarks(const intake::Remarks& remarks, conform::Report& report) {
 absl::Status Run(const CheckFlags& flags, conform::Report& report) {
   if (!flags.schema.empty()) {
     SW_ASSIGN(std::string text, ReadTextFile(flags.schema));
-    SW_ASSIGN(const schema::Schema schema, intake::CompileFile({flags.schema, std::move(text)}));
-    intake::Remarks remarks;
+    SW_ASSIGN(const schema::Schema schema, catalog::CompileFile({flags.schema, std::move(text)}));
+    catalog::Remarks remarks;
     remarks.Add(flags.schema, schema);
     ReportRemarks(remarks, report);
     return CheckEach(flags, report, [&](const std::string& file) {
@@ -124,7 +124,7 @@ absl::Status Run(const CheckFlags& flags, conform::Report& report) {
     });
   }
   SW_ASSIGN(const config::Settings settings, flags.settings.Load());
-  SW_ASSIGN(const auto catalog, intake::Catalog::Load(settings.overlay));
+  SW_ASSIGN(const auto catalog, catalog::Catalog::Load(settings));
   ReportRemarks(catalog.remarks(), report);
   if (!flags.listen.empty()) return Listen(flags, catalog, settings, report);
   if (flags.events) {

@@ -23,11 +23,6 @@ struct CleanupFlags {
   bool yes = false;
 };
 
-std::string Holdings(const Fields& progress) {
-  return Cat(Counted(progress.Integer("houses").value_or(0), "house"), " and ",
-             Counted(progress.Integer("vendors").value_or(0), "vendor"));
-}
-
 absl::StatusOr<Fields> CarryOut(const std::string& target, AskAdmin ask) {
   SW_ASSIGN(Fields progress, ask("POST", target));
   for (bool told = false; !progress.Bool("done").value_or(false);) {
@@ -60,10 +55,11 @@ absl::Status ListShards(const CleanupFlags& /*flags*/, const config::Settings& /
 absl::Status Forget(const CleanupFlags& flags, const config::Settings& /*settings*/, AskAdmin ask) {
   const std::string target = "/v1/forget?shard=" + http::Escaped(flags.name);
   SW_ASSIGN(const Fields preview, ask("POST", target + "&dryRun=true"));
-  SW_TRY(Confirm(Cat("This removes the shard ", flags.name, " with its ", Holdings(preview),
-                     ", its alerts and its metrics.\nWebsites get a removal for each, and a clear "
-                     "for each alert."),
-                 "yes", flags.yes));
+  SW_TRY(Confirm(
+      Cat("This removes the shard ", flags.name, " with its ", DescribeCounts(preview, " and "),
+          ", its alerts and its metrics.\nWebsites get a removal for each, and a clear "
+          "for each alert."),
+      "yes", flags.yes));
   SW_TRY(CarryOut(target, ask).status());
   std::cout << "The shard " << flags.name << " is forgotten.\n";
   return absl::OkStatus();
@@ -74,7 +70,8 @@ absl::Status Erase(const CleanupFlags& flags, const config::Settings& settings, 
       Cat("/v1/erase?acct=", http::Escaped(flags.name), "&shard=", http::Escaped(flags.shard));
   SW_ASSIGN(const Fields preview, ask("POST", target + "&dryRun=true"));
   SW_TRY(Confirm(Cat("This erases the account \"", Printable(flags.name), "\" on ",
-                     flags.shard.empty() ? "every shard" : flags.shard, ": its ", Holdings(preview),
+                     flags.shard.empty() ? "every shard" : flags.shard, ": its ",
+                     DescribeCounts(preview, " and "),
                      ", its alerts, and every stored event that names it.\nThe data folder's disk "
                      "needs room for a second copy of the journal."),
                  "yes", flags.yes));

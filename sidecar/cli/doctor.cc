@@ -7,13 +7,13 @@
 #include "absl/strings/str_format.h"
 #include "base/status.h"
 #include "base/units.h"
+#include "catalog/catalog.h"
 #include "cli/command.h"
 #include "cli/remote.h"
 #include "cli/settings_flags.h"
 #include "cli/status_text.h"
 #include "control/prober.h"
 #include "http/client.h"
-#include "intake/catalog.h"
 #include "link/server.h"
 #include "os/file.h"
 #include "os/folder_lock.h"
@@ -113,7 +113,7 @@ void CheckItCanStart(const config::Settings& settings, Checklist& list) {
   check("http port", settings.http_listen, "", "http.listen");
 }
 
-void CheckWebhookSettings(const config::Settings& settings, const intake::Catalog& catalog,
+void CheckWebhookSettings(const config::Settings& settings, const catalog::Catalog& catalog,
                           Checklist& list) {
   for (const auto& [name, table] : settings.webhooks) {
     const auto target = webhook::Target::From(name, table);
@@ -218,7 +218,8 @@ void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
   Checklist::Pass("topic", name);
 }
 
-void CheckKafka(const config::Settings& settings, const intake::Catalog& catalog, Checklist& list) {
+void CheckKafka(const config::Settings& settings, const catalog::Catalog& catalog,
+                Checklist& list) {
   if (settings.kafka.brokers.empty())
     return Checklist::Pass("broker", "none is set; events are served over HTTP");
   const auto options = kafka::OptionsFrom(settings.kafka, catalog.overlay(), 0);
@@ -238,7 +239,7 @@ void CheckKafka(const config::Settings& settings, const intake::Catalog& catalog
 absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
   Checklist list;
   const auto settings = flags.Load();
-  const auto catalog = settings.ok() ? intake::Catalog::Load(settings->overlay) : settings.status();
+  const auto catalog = settings.ok() ? catalog::Catalog::Load(*settings) : settings.status();
   if (!list.Expect("settings", catalog.status(),
                    "correct that; `shardwire init -` lists every setting")) {
     return Invalid("nothing else can be checked with these settings");

@@ -15,7 +15,7 @@
 namespace shardwire::cli {
 namespace {
 
-constexpr std::size_t kMaxFactBytes = 300;
+constexpr std::size_t kMaxFactBytes = 600;
 
 // A field of `data`, or of an object in it, with the words that go around its value.
 struct Fact {
@@ -30,8 +30,9 @@ struct Fact {
 constexpr std::array kFacts{
     Fact{"house.", "", "name", "\"", "\""},
     Fact{"vendor.", "", "shopName", "\"", "\""},
-    Fact{"house.", "derived", "acct", "owner "},
-    Fact{"vendor.", "derived", "acct", "owner "},
+    Fact{"boat.", "", "name", "\"", "\""},
+    Fact{"", "derived", "acct", "owner "},
+    Fact{"boat.", "", "sinksAt", "sinks "},
     Fact{"house.", "", "stage"},
     Fact{"house.", "derived", "collapseAt", "collapses "},
     Fact{"house.", "derived", "condemnAt", "condemned "},
@@ -46,10 +47,12 @@ constexpr std::array kFacts{
     Fact{"account.", "", "newsAt", "news "},
     Fact{"alert.", "", "rule"},
     Fact{"alert.", "", "level"},
-    Fact{"alert.", "", "name", "\"", "\""},
     Fact{"alert.", "", "dueAt", "due "},
     Fact{"", "", "cause"},
     Fact{"alert.", "", "removal"},
+    Fact{"alert.raised", "", "text"},
+    Fact{"alert.updated", "", "text"},
+    Fact{"alert.cleared", "", "name", "\"", "\""},
     Fact{"", "", "goods", "goods: "},
     Fact{"", "", "ip", "from "},
     Fact{"account.", "", "via", "via "},
@@ -109,7 +112,7 @@ std::string ShownItems(const Fields& notice) {
   if (items.empty()) return "nothing left to tell";
   const Fields first(items.front());
   const std::int64_t others = std::ssize(items) - 1 + notice.Integer("more").value_or(0);
-  return Cat(Shown(Cat(first.Text("rule"), " ", first.Text("level"), first.Text("outcome"))),
+  return Cat(Shown(first.String("text").value_or(first.Text("rule"))),
              others > 0 ? Cat(" and ", others, " more") : "");
 }
 

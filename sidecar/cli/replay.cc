@@ -17,14 +17,15 @@ struct ReplayFlags {
 
 void PrintEvents(const intake::FileIntake::Step& step) {
   for (const Batch& batch : step.events) {
-    batch.ForEach(0,
-                  [](const Record& record) { return (std::cout << record.event << '\n').good(); });
+    batch.ForEach(0, [](const Record& record) {
+      return !record.is_event() || (std::cout << record.event << '\n').good();
+    });
   }
 }
 
 absl::StatusOr<Outcome> Replay(const ReplayFlags& flags) {
   SW_ASSIGN(const config::Settings settings, flags.settings.Load());
-  SW_ASSIGN(const auto catalog, intake::Catalog::Load(settings.overlay));
+  SW_ASSIGN(const auto catalog, catalog::Catalog::Load(settings));
   catalog.remarks().Log();
   intake::FileIntake intake(catalog, settings, /*all_warnings=*/false, Now());
   for (const std::string& file : flags.files) SW_TRY(intake.Read(file, PrintEvents));

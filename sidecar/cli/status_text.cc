@@ -1,6 +1,7 @@
 #include "cli/status_text.h"
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -71,9 +72,24 @@ std::vector<std::string> WarningsOf(const Fields& output) {
   return warnings;
 }
 
+std::string DescribeCounts(const Fields& holder, std::string_view last_joint) {
+  std::vector<std::string> counts = {Counted(Number(holder, "houses"), "house"),
+                                     Counted(Number(holder, "vendors"), "vendor")};
+  if (const Fields things = holder.Object("things")) {
+    for (const auto [name, unused] : things.members()) {
+      const std::int64_t count = Number(things, name);
+      if (count > 0 && !holder.Has(name))
+        counts.push_back(
+            Cat(count, " ",
+                count == 1 && name.ends_with('s') ? name.substr(0, name.size() - 1) : name));
+    }
+  }
+  return Cat(absl::StrJoin(counts.begin(), counts.end() - 1, ", "), last_joint, counts.back());
+}
+
 std::string DescribeHeldNews(const Fields& shard) {
   return Cat(shard.Text("name"), ": the news of ", Counted(Number(shard, "heldNews"), "alert"),
-             " is held until the shard sends those houses or vendors again, because ",
+             " is held until the shard sends those things again, because ",
              shard.Text("heldBecause"));
 }
 
@@ -91,8 +107,7 @@ std::string DescribeShard(const Fields& shard) {
   if (shard.Has("silentSec")) text += Cat(", silent for ", Age(shard, "silentSec"));
   if (shard.Has("seq")) text += Cat(", seq ", Number(shard, "seq"));
   if (Number(shard, "dropped") > 0) text += Cat(", ", Number(shard, "dropped"), " frames dropped");
-  return text + Cat("; ", Counted(Number(shard, "houses"), "house"), ", ",
-                    Counted(Number(shard, "vendors"), "vendor"));
+  return Cat(text, "; ", DescribeCounts(shard));
 }
 
 std::string DescribeOutput(const Fields& output) {

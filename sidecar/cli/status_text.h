@@ -9,6 +9,8 @@ namespace shardwire::cli {
 // One entry of /v1/status's `shards`, in words.
 std::string DescribeShard(const Fields& shard);
 
+// "2 houses, 1 vendor, 3 boats".
+std::string DescribeCounts(const Fields& holder, std::string_view last_joint = ", ");
 std::string DescribeHeldNews(const Fields& shard);
 std::string DescribeOutput(const Fields& output);
 std::string DescribeProbe(const Fields& probe);

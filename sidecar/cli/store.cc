@@ -12,12 +12,12 @@
 #include "cli/remote.h"
 #include "cli/settings_flags.h"
 #include "intake/carry_over.h"
-#include "intake/examine.h"
 #include "os/file.h"
 #include "os/folder_lock.h"
 #include "store/format.h"
 #include "store/recovery.h"
 #include "store/replacement.h"
+#include "upkeep/examine.h"
 
 namespace shardwire::cli {
 namespace {
@@ -36,7 +36,7 @@ constexpr const char* kAfterLoss =
 
 absl::StatusOr<Outcome> Verify(const StoreFlags& /*flags*/, const config::Settings& settings) {
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
-  const intake::Examination found = intake::Examine(reader, settings.alerts);
+  const upkeep::Examination found = upkeep::Examine(reader, settings.alerts);
   for (const std::string& fault : found.faults) std::cout << Printable(fault) << '\n';
   if (!found.faults.empty()) {
     std::cout << found.events
@@ -68,7 +68,7 @@ absl::StatusOr<Outcome> Export(const StoreFlags& /*flags*/, const config::Settin
 // Returns its number of events.
 absl::StatusOr<std::int64_t> VerifyCopy(const std::string& path, const config::Settings& settings) {
   SW_ASSIGN(store::Reader reader, store::Reader::OpenFile(path));
-  const intake::Examination found = intake::Examine(reader, settings.alerts);
+  const upkeep::Examination found = upkeep::Examine(reader, settings.alerts);
   if (!found.faults.empty()) return absl::DataLossError(found.faults.front());
   return found.events;
 }
@@ -148,7 +148,7 @@ absl::StatusOr<Outcome> RepairFolder(const StoreFlags& /*flags*/,
   SW_ASSIGN(const auto lock, LockStopped(settings.data_dir));
   SW_TRY(store::FinishReplacement(settings.data_dir));
   if (auto reader = store::Reader::Open(settings.data_dir);
-      reader.ok() && intake::Examine(*reader, settings.alerts).faults.empty()) {
+      reader.ok() && upkeep::Examine(*reader, settings.alerts).faults.empty()) {
     std::cout << store::JournalPath(settings.data_dir) << " is sound; there is nothing to repair\n";
     return Outcome::kFine;
   }

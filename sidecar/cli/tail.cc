@@ -5,12 +5,12 @@
 #include "absl/strings/strip.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "catalog/catalog.h"
 #include "cli/command.h"
 #include "cli/event_feed.h"
 #include "cli/event_line.h"
 #include "cli/settings_flags.h"
 #include "event/own_kinds.h"
-#include "intake/catalog.h"
 #include "os/process.h"
 
 namespace shardwire::cli {
@@ -48,7 +48,7 @@ absl::Status CheckFilters(const TailFlags& options, const config::Settings& sett
   if (std::count(options.accounts.begin(), options.accounts.end(), "") > 0)
     return Invalid("--acct is empty");
   if (options.kinds.empty()) return absl::OkStatus();
-  SW_ASSIGN(const auto catalog, intake::Catalog::Load(settings.overlay));
+  SW_ASSIGN(const auto catalog, catalog::Catalog::Load(settings));
   std::vector<std::string_view> known;
   for (const auto& [name, spec] : catalog.overlay().kinds) known.push_back(name);
   for (const OwnKind& own : kOwnKinds) {

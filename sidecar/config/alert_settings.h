@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "base/instant.h"
 #include "base/text.h"
-#include "event/decay_stage.h"
 
 namespace shardwire {
 
@@ -19,24 +18,8 @@ inline bool IsProbeAccount(std::string_view account) {
          account.find_first_not_of("0123456789", kDigitsAt) == std::string_view::npos;
 }
 
-// The rules' thresholds. Their defaults stand in config/settings.cc.
+// The thresholds of the rules that are about no thing. Their defaults stand in config/settings.cc.
 struct AlertSettings {
-  struct VendorDismissal {
-    bool enabled = false;
-    std::vector<Millis> levels;
-    Millis grace{};
-    Millis repeat_after{};
-    Millis drift{};
-  } vendor_dismissal;
-  struct HouseDecay {
-    bool enabled = false;
-    std::vector<Stage> levels;
-  } house_decay;
-  struct HouseCondemned {
-    bool enabled = false;
-    std::vector<Millis> levels;
-  } house_condemned;
-  bool vendor_house_decay = false;
   struct LoginFailures {
     bool enabled = false;
     int count = 0;

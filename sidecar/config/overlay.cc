@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "config/setting_parsers.h"
 #include "event/own_kinds.h"
+#include "json/pointer.h"
 #include "os/file.h"
 
 namespace shardwire::config {
@@ -43,6 +44,10 @@ absl::StatusOr<FieldRename> ParseRename(std::string from, std::string to) {
   return FieldRename{std::move(from), std::move(to)};
 }
 
+bool IsOfThings(const TomlEntry& entry) {
+  return entry.path[0] == "things" || entry.path[0] == "say";
+}
+
 class OverlayReader {
  public:
   explicit OverlayReader(std::string path) : path_(std::move(path)) {}
@@ -76,8 +81,14 @@ class OverlayReader {
     }
     if (section == "protocols" && path.size() == 2)
       return Invalid("protocol ", path[1], " needs `schemas = \"FOLDER\"`");
+    if (IsOfThings(entry)) {
+      if (!path_.empty()) overlay_.own_things.push_back(entry);
+      return absl::OkStatus();
+    }
     if (entry.is_empty_table) return absl::OkStatus();
     if (path.size() == 1) return ApplyTopLevel(section, entry.value);
+    if (section == "kinds" && path.size() == 3 && path[2] == "accounts" && !path_.empty())
+      overlay_.kinds[path[1]].accounts_place = entry.place;
     if (section == "kinds" && path.size() == 3) return ApplyToKind(path[1], path[2], entry.value);
     if (section == "topics" && path.size() == 3) return ApplyToTopic(path[1], path[2], entry.value);
     if (section == "protocols" && path.size() == 3) {
@@ -96,7 +107,7 @@ class OverlayReader {
       return absl::OkStatus();
     }
     return Invalid("unknown key ", absl::StrJoin(path, "."),
-                   "; the tables are kinds, topics, protocols, ",
+                   "; the tables are kinds, topics, things, say, protocols, ",
                    "rename.kinds and rename.fields, and a name with a dot needs quotes");
   }
 
@@ -131,8 +142,15 @@ class OverlayReader {
       SW_ASSIGN(kind.tombstone, ParseBool(value));
     } else if (key == "lenient") {
       SW_ASSIGN(kind.lenient, ParseBool(value));
+    } else if (key == "accounts") {
+      kind.accounts.emplace();
+      for (const absl::string_view text : absl::StrSplit(value, ',', absl::SkipEmpty())) {
+        SW_ASSIGN(const Pointer pointer, Pointer::Parse(Std(text)));
+        kind.accounts->push_back(pointer.Text());
+      }
     } else {
-      return Unknown("key", key, {"schema", "topic", "key", "tombstone", "lenient", "protocols"});
+      return Unknown("key", key,
+                     {"schema", "topic", "key", "tombstone", "lenient", "protocols", "accounts"});
     }
     return absl::OkStatus();
   }
@@ -161,6 +179,7 @@ class OverlayReader {
         overlay_.protocol == inherited.protocol && !folders_.contains(overlay_.protocol);
     folders_.try_emplace(overlay_.protocol, schema_folder_);
     // A protocol's folder need hold only the inherited schemas that differ in it.
+    std::map<int, std::vector<std::string>> fallen_back;
     for (auto& [name, kind] : inherited.kinds) {
       const SchemaFile built_in = kind.schemas.at(inherited.protocol);
       kind.schemas.clear();
@@ -170,6 +189,8 @@ class OverlayReader {
         if ((main_is_built_in && protocol == overlay_.protocol) ||
             !std::filesystem::exists(PathOf(folder, kind.schema_name), error)) {
           kind.schemas[protocol] = built_in;
+          if (!main_is_built_in || protocol != overlay_.protocol)
+            fallen_back[protocol].push_back(kind.schema_name);
         }
       }
     }
@@ -177,8 +198,49 @@ class OverlayReader {
     overlay_.topics.merge(inherited.topics);
     for (const auto& [protocol, folder] : folders_) overlay_.protocols.insert(protocol);
     for (auto& [name, kind] : overlay_.kinds) SW_TRY(CompleteKind(name, kind));
+    for (const auto& [protocol, names] : fallen_back)
+      SW_TRY(CheckNoFileIsMisspelt(protocol, names));
     ListTopics();
+    ListBuiltInThings();
     return CheckRenamedKindsExist();
+  }
+
+  absl::Status CheckNoFileIsMisspelt(int protocol, const std::vector<std::string>& missing) const {
+    const auto is_used = [this](const std::string& file) {
+      return IsOwnKind(std::filesystem::path(file).stem().string()) ||
+             std::ranges::any_of(overlay_.kinds, [&](const auto& kind) {
+               return kind.second.schema_name == file ||
+                      std::ranges::any_of(kind.second.schemas, [&](const auto& schema) {
+                        return absl::StrContains(schema.second.text, file);
+                      });
+             });
+    };
+    std::error_code error;
+    for (const auto& entry :
+         std::filesystem::directory_iterator(PathOf(folders_.at(protocol), "."), error)) {
+      const std::string file = entry.path().filename().string();
+      const std::string lower = LowerCase(file);
+      if (!absl::StrContains(lower, ".js") || lower.ends_with(".jsonl") || is_used(file)) continue;
+      return Invalid(PathOf(folders_.at(protocol), file),
+                     " is the schema of no kind, so a built-in one would be used in its place; did "
+                     "you mean \"",
+                     Nearest(file, {missing.begin(), missing.end()}), "\"?");
+    }
+    return absl::OkStatus();
+  }
+
+  // A file with no things of its own has the built-in ones, as far as it has their kinds.
+  void ListBuiltInThings() {
+    const bool has_own = std::ranges::any_of(
+        overlay_.own_things, [](const TomlEntry& one) { return one.path[0] == "things"; });
+    std::set<std::string> kept;
+    for (TomlEntry& entry : BuiltInThings()) {
+      if (entry.path.back() == "listed" && (inherit_ || !has_own) &&
+          overlay_.kinds.contains(entry.value))
+        kept.insert(entry.path[1]);
+      if (entry.path[0] == "say" || kept.contains(entry.path[1]))
+        overlay_.built_in_things.push_back(std::move(entry));
+    }
   }
 
   absl::Status CompleteKind(const std::string& name, KindSpec& kind) const {
@@ -235,6 +297,13 @@ class OverlayReader {
 };
 
 }  // namespace
+
+std::vector<TomlEntry> BuiltInThings() {
+  std::vector<TomlEntry> entries =
+      ParseToml(FindBuiltIn(kBuiltInName).value(), kBuiltInName).value();
+  std::erase_if(entries, std::not_fn(IsOfThings));
+  return entries;
+}
 
 absl::StatusOr<Overlay> LoadOverlay(const std::string& path) { return OverlayReader(path).Read(); }
 

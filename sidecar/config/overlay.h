@@ -1,12 +1,15 @@
-// overlay.toml: the protocol, each kind's schema, topic and key, and another emitter's spelling.
+// overlay.toml: the protocol, each kind's schema, topic and key, the things to watch, and another
+// emitter's spelling.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "config/toml_file.h"
 #include "json/edit.h"
 
 namespace shardwire::config {
@@ -24,6 +27,8 @@ struct KindSpec {
   std::string key;
   bool tombstone = false;
   bool lenient = false;  // A frame that breaks its schema passes as an unknown kind.
+  std::optional<std::vector<std::string>> accounts;  // Pointers.
+  std::string accounts_place;                        // Empty for the built-in ones.
 };
 
 struct TopicSpec {
@@ -40,7 +45,13 @@ struct Overlay {
   std::map<std::string, TopicSpec> topics;  // Every one that an event can go to.
   std::map<std::string, std::string, std::less<>> renamed_kinds;
   std::map<std::string, std::vector<FieldRename>, std::less<>> renamed_fields;
+  // The tables `things` and `say`, which the catalog reads: those of the built-in overlay that
+  // apply, and then the file's own.
+  std::vector<TomlEntry> built_in_things;
+  std::vector<TomlEntry> own_things;
 };
+
+std::vector<TomlEntry> BuiltInThings();
 
 // With an empty path, the one that is built in. absl::NotFoundError: a kind has no schema.
 absl::StatusOr<Overlay> LoadOverlay(const std::string& path);

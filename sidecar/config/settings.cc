@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "base/units.h"
+#include "config/overlay.h"
 #include "config/setting_parsers.h"
 #include "config/toml_file.h"
 #include "os/file.h"
@@ -21,18 +22,9 @@ struct Setting {
   bool is_path = false;  // In a file, it is relative to that file.
 };
 
-Parser DecayingStage(Stage& target) {
-  return [&target](std::string_view text) {
-    SW_TRY(Choice(target, {kStageNames.begin(), kStageNames.end()})(text));
-    const bool decaying = target > Stage::kLikeNew && target < Stage::kCollapsed;
-    return decaying ? absl::OkStatus() : Invalid("\"", text, "\" is not from Slightly to IDOC");
-  };
-}
-
 std::vector<Setting> Table(Settings& s) {
   constexpr std::chrono::seconds kSecond(1);
   AlertSettings& alerts = s.alerts;
-  AlertSettings::VendorDismissal& vendors = alerts.vendor_dismissal;
   return {
       {{"data_dir", "shardwire-data", "The folder for the journal and the HTTP tokens."},
        Required(s.data_dir),
@@ -78,32 +70,6 @@ std::vector<Setting> Table(Settings& s) {
       {{"kafka.replicas", "-1",
         "Replicas of each topic that is created; -1: the broker's default."},
        Integer(s.kafka.replicas, -1, 100)},
-      {{"alerts.vendor_dismissal.enabled", "true", "Warn before a vendor is dismissed."},
-       Bool(vendors.enabled)},
-      {{"alerts.vendor_dismissal.levels", "72h,24h",
-        "How long before the date each warning comes."},
-       List(vendors.levels, [=](Millis& lead) { return Duration(lead, kSecond); })},
-      {{"alerts.vendor_dismissal.grace", "30m",
-        "No warning for this long about a vendor first seen outside a sweep."},
-       Duration(vendors.grace, Millis(0))},
-      {{"alerts.vendor_dismissal.repeat_after", "24h",
-        "Each level comes at most once in this time for a vendor."},
-       Duration(vendors.repeat_after, Millis(0))},
-      {{"alerts.vendor_dismissal.drift", "1h", "A date that moves by more than this is an update."},
-       Duration(vendors.drift, Millis(0))},
-      {{"alerts.house_decay.enabled", "true", "Warn as a house decays."},
-       Bool(alerts.house_decay.enabled)},
-      {{"alerts.house_decay.levels", "Greatly,IDOC", "The stages that raise a warning."},
-       List(alerts.house_decay.levels, DecayingStage)},
-      {{"alerts.house_condemned.enabled", "true",
-        "Warn before the owner's absence condemns a house."},
-       Bool(alerts.house_condemned.enabled)},
-      {{"alerts.house_condemned.levels", "336h,72h",
-        "How long before the date each warning comes."},
-       List(alerts.house_condemned.levels, [=](Millis& lead) { return Duration(lead, kSecond); })},
-      {{"alerts.vendor_house_decay.enabled", "true",
-        "Warn a vendor's owner as another account's house around it decays."},
-       Bool(alerts.vendor_house_decay)},
       {{"alerts.login_failures.enabled", "true", "Warn of repeated wrong passwords."},
        Bool(alerts.login_failures.enabled)},
       {{"alerts.login_failures.count", "5", "How many wrong passwords raise the warning."},
@@ -168,7 +134,7 @@ class SettingsReader {
   }
 
   absl::Status Set(std::string_view key, const std::string& value,
-                   const std::filesystem::path& folder) {
+                   const std::filesystem::path& folder, const std::string& place) {
     constexpr std::string_view kProperties = "kafka.properties.";
     if (key.starts_with(kProperties)) {
       settings_.kafka.properties[std::string(key.substr(kProperties.size()))] = value;
@@ -177,14 +143,22 @@ class SettingsReader {
     if (key.starts_with("webhooks.")) return Within(key, SetWebhook(key, value, settings_));
     // Rules are named with hyphens in events, so people type them so here too.
     const std::string usual_spelling = absl::StrReplaceAll(Absl(key), {{"-", "_"}});
-    std::vector<std::string_view> known = {"kafka.properties.NAME", "webhooks.NAME.url"};
+    std::vector<std::string_view> known;
     for (const Setting& setting : table_) {
       known.push_back(setting.info.key);
       if (setting.info.key != usual_spelling) continue;
       const bool relative = setting.is_path && !value.empty();
       return Within(key, setting.parse(relative ? (folder / value).string() : value));
     }
-    return Unknown("setting", key, known);
+    const std::vector<std::string> path = absl::StrSplit(usual_spelling, '.');
+    const auto is_of_same_rule = [&](std::string_view one) {
+      return one.starts_with(Cat("alerts.", path[1], "."));
+    };
+    if (path.size() != 3 || path[0] != "alerts" || std::ranges::any_of(known, is_of_same_rule))
+      return UnknownSetting(key);
+    settings_.rule_settings.push_back(
+        {path, value, place.empty() ? Cat(key) : Cat(place, ": ", key)});
+    return absl::OkStatus();
   }
 
  private:
@@ -205,7 +179,27 @@ std::vector<SettingInfo> ListSettings() {
   Settings unused;
   std::vector<SettingInfo> list;
   for (const Setting& setting : Table(unused)) list.push_back(setting.info);
+  const std::map<std::string, const char*> helps = {
+      {"levels", "The times before the date, or the stages, at which a warning comes."},
+      {"grace", "No warning for this long about one that is first seen outside a sweep."},
+      {"repeat_after", "Each level comes at most once in this time."},
+      {"drift", "A date that moves by more than this is an update."}};
+  std::string rule;
+  for (const TomlEntry& entry : BuiltInThings()) {
+    if (entry.path.size() != 5) continue;
+    const std::string key = Cat("alerts.", absl::StrReplaceAll(entry.path[3], {{"-", "_"}}), ".");
+    if (std::exchange(rule, key) != key)
+      list.push_back({key + "enabled", "true", Cat("Whether ", entry.path[3], " is raised.")});
+    if (helps.contains(entry.path[4]))
+      list.push_back({key + entry.path[4], entry.value, helps.at(entry.path[4])});
+  }
   return list;
+}
+
+absl::Status UnknownSetting(std::string_view key, std::vector<std::string> more) {
+  more.insert(more.end(), {"kafka.properties.NAME", "webhooks.NAME.url"});
+  for (const SettingInfo& info : ListSettings()) more.push_back(info.key);
+  return Unknown("setting", key, {more.begin(), more.end()});
 }
 
 absl::StatusOr<std::pair<std::string, std::string>> SplitAssignment(const std::string& assignment) {
@@ -224,12 +218,13 @@ absl::StatusOr<Settings> LoadSettings(const std::string& file,
     const auto folder = std::filesystem::path(file).parent_path();
     for (const TomlEntry& entry : entries) {
       if (entry.is_empty_table) continue;
-      SW_TRY(Within(entry.place, reader.Set(absl::StrJoin(entry.path, "."), entry.value, folder)));
+      SW_TRY(Within(entry.place,
+                    reader.Set(absl::StrJoin(entry.path, "."), entry.value, folder, entry.place)));
     }
   }
   for (const std::string& assignment : overrides) {
     SW_ASSIGN(const auto parts, SplitAssignment(assignment));
-    SW_TRY(reader.Set(parts.first, parts.second, {}));
+    SW_TRY(reader.Set(parts.first, parts.second, {}, ""));
   }
   return settings;
 }

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/log_format.h"
 #include "config/alert_settings.h"
+#include "config/toml_file.h"
 
 namespace shardwire::config {
 
@@ -58,15 +59,18 @@ struct Settings {
   };
   std::map<std::string, Webhook> webhooks;
   AlertSettings alerts;
+  std::vector<TomlEntry> rule_settings;  // alerts.RULE.KEY, which only the overlay can check.
 };
 
 struct SettingInfo {
-  std::string_view key;
-  std::string_view default_value;
-  std::string_view help;
+  std::string key;
+  std::string default_value;
+  std::string help;
 };
 
 std::vector<SettingInfo> ListSettings();
+// Names the nearest setting, or the nearest of `more`.
+absl::Status UnknownSetting(std::string_view key, std::vector<std::string> more = {});
 
 // The key and the value of KEY=VALUE.
 absl::StatusOr<std::pair<std::string, std::string>> SplitAssignment(const std::string& assignment);

@@ -26,7 +26,7 @@ std::string Squeezed(const std::string& line) {
 
 std::string SettingsTemplate() {
   std::string text = "# The settings of shardwire. A line that begins with # shows a default.\n";
-  std::string_view table;
+  std::string table;
   for (const SettingInfo& info : ListSettings()) {
     const std::size_t dot = info.key.rfind('.');
     if (dot != std::string_view::npos && info.key.substr(0, dot) != table) {

@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "base/status.h"
+#include "catalog/catalog.h"
 #include "config/overlay.h"
-#include "intake/catalog.h"
 #include "json/writer.h"
 #include "os/file.h"
 
@@ -23,9 +23,9 @@ absl::Status Unusable(const absl::Status& status) {
 }
 
 absl::StatusOr<schema::Schema> LoadDocument(const config::SchemaFile& file) {
-  auto document = intake::CompileFile(file);
+  auto document = catalog::CompileFile(file);
   SW_TRY(Unusable(document.status()));
-  intake::Remarks remarks;
+  catalog::Remarks remarks;
   remarks.Add(file.path, *document);
   for (const std::string& warning : remarks.Warnings()) log::Warning(warning);
   return document;

@@ -7,7 +7,7 @@ namespace shardwire::conform {
 namespace {
 
 using Fate = intake::Intake::Fate;
-using Type = rules::Fact::Type;
+using Type = watch::Fact::Type;
 
 constexpr std::chrono::seconds kResultDue(5);
 constexpr const char* kUnsettled =
@@ -67,7 +67,7 @@ void Conversation::CheckOrder(std::size_t line, const intake::Intake::Result& re
   last->second = std::max(last->second, *seq);
 }
 
-void Conversation::Follow(std::size_t line, const rules::Fact& fact) {
+void Conversation::Follow(std::size_t line, const watch::Fact& fact) {
   if (fact.type == Type::kGap) {
     return Warn(line, "seq-gap", "/seq",
                 Cat("skips ", fact.data.Integer("from").value_or(0), " to ",

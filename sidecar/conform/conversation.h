@@ -29,11 +29,11 @@ class Conversation {
   };
 
   void CheckOrder(std::size_t line, const intake::Intake::Result& result);
-  void Follow(std::size_t line, const rules::Fact& fact);
+  void Follow(std::size_t line, const watch::Fact& fact);
   void Warn(std::size_t line, std::string_view code, std::string pointer, std::string text);
 
   Findings& findings_;
-  rules::FactReader reader_;
+  watch::FactReader reader_;
   bool greeted_ = false;
   std::map<link::PeerId, std::int64_t> last_seq_;  // On each connection.
   // The attempts that await a result, by shard, account and address.

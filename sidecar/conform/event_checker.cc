@@ -35,8 +35,8 @@ void ExpectFact(std::string_view name, const std::optional<T>& stated,
 }
 
 // A fixture that was written by hand may hold facts that no frame would give.
-void CheckFacts(const Fields& data, rules::Rule rule, Problems& problems) {
-  rules::Derivation ours;
+void CheckFacts(const Fields& data, derive::Rule rule, Problems& problems) {
+  derive::Derivation ours;
   rule(data, ours);
   const Derived& expected = ours.derived;
   const Fields stated = data.Object("derived");
@@ -73,7 +73,7 @@ void ValidateData(const Fields& event, const schema::Schema& schema, Problems& p
 
 }  // namespace
 
-EventChecker::EventChecker(const intake::Catalog& catalog)
+EventChecker::EventChecker(const catalog::Catalog& catalog)
     : catalog_(catalog), envelope_(BuiltInSchema("schemas/envelope/event.json")) {
   for (const OwnKind& kind : kOwnKinds) {
     if (!kind.topic.empty()) own_schemas_.emplace(kind.name, BuiltInSchema(SchemaPathOf(kind)));
@@ -114,7 +114,7 @@ void EventChecker::CheckData(const Fields& event, Problems& problems) const {
   const auto own = own_schemas_.find(type);
   const bool is_own = own != own_schemas_.end();
   const bool foreign_greeting = type == "server.hello" && !data.Has("protocol");
-  const intake::Kind* kind = foreign_greeting ? nullptr : catalog_.Find(type, protocol);
+  const catalog::Kind* kind = foreign_greeting ? nullptr : catalog_.Find(type, protocol);
   if (!is_own && kind == nullptr) {
     Expect(!event.Has("dataschema"), "schema", "/dataschema",
            "names a schema that this overlay does not have", problems);

@@ -59,7 +59,7 @@ absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::st
   return files;
 }
 
-absl::Status CheckFrames(const std::string& path, const intake::Catalog& catalog,
+absl::Status CheckFrames(const std::string& path, const catalog::Catalog& catalog,
                          const config::Settings& settings, Findings& findings) {
   intake::FileIntake intake(catalog, settings, /*all_warnings=*/true, Now());
   Conversation conversation(findings);

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "catalog/catalog.h"
 #include "config/settings.h"
 #include "conform/finding.h"
-#include "intake/catalog.h"
 
 namespace shardwire::conform {
 
@@ -14,7 +14,7 @@ namespace shardwire::conform {
 absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::string>& paths);
 
 // Each file is a link of its own.
-absl::Status CheckFrames(const std::string& path, const intake::Catalog& catalog,
+absl::Status CheckFrames(const std::string& path, const catalog::Catalog& catalog,
                          const config::Settings& settings, Findings& findings);
 absl::Status CheckValues(const std::string& path, const schema::Schema& schema, Findings& findings);
 

@@ -29,9 +29,9 @@ std::string AsRecorded(const link::Line& line, const Intake::Result& result) {
 
 class LiveChecker final : public link::Receiver {
  public:
-  LiveChecker(const intake::Catalog& catalog, const config::Settings& settings,
+  LiveChecker(const catalog::Catalog& catalog, const config::Settings& settings,
               const std::string& token, Findings& findings, std::ofstream& recording)
-      : state_(settings.alerts),
+      : state_(settings.alerts, catalog.things()),
         intake_(catalog,
                 {.plain_shard = settings.link.shard, .link_token = token, .all_warnings = true}, {},
                 state_, log_),
@@ -44,8 +44,7 @@ class LiveChecker final : public link::Receiver {
     if (result.fate == Intake::Fate::kDropped) return;
     if (recording_.is_open()) recording_ << AsRecorded(line, result) << '\n';
     conversation_.Hear({line.text, ++lines_}, result, log_.pending());
-    log_.ClearPending();
-    state_.held().TakeReleased();
+    intake_.ClearLog();
   }
   void OnEnd(const link::Peer& peer) override { intake_.sessions().End(peer); }
   bool HasRoom() const override { return true; }
@@ -56,7 +55,7 @@ class LiveChecker final : public link::Receiver {
 
  private:
   EventLog log_{Cursor{}};
-  rules::State state_;
+  watch::State state_;
   Intake intake_;
   Conversation conversation_;
   std::ofstream& recording_;
@@ -65,7 +64,7 @@ class LiveChecker final : public link::Receiver {
 
 }  // namespace
 
-absl::Status CheckLive(const Listening& listening, const intake::Catalog& catalog,
+absl::Status CheckLive(const Listening& listening, const catalog::Catalog& catalog,
                        const config::Settings& settings, Findings& findings,
                        absl::FunctionRef<bool()> stop_requested) {
   SW_ASSIGN(const std::string token, link::TokenFor(listening.address, settings.link.zmq));

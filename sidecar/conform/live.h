@@ -6,9 +6,9 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "catalog/catalog.h"
 #include "config/settings.h"
 #include "conform/finding.h"
-#include "intake/catalog.h"
 
 namespace shardwire::conform {
 
@@ -19,7 +19,7 @@ struct Listening {
 };
 
 // Lines are numbered as in the recording.
-absl::Status CheckLive(const Listening& listening, const intake::Catalog& catalog,
+absl::Status CheckLive(const Listening& listening, const catalog::Catalog& catalog,
                        const config::Settings& settings, Findings& findings,
                        absl::FunctionRef<bool()> stop_requested);
 

@@ -31,6 +31,7 @@ inline constexpr std::array kOptions = {
     Option{"logins.address", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
     Option{"houses.enabled", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
     Option{"vendors.enabled", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
+    Option{"boats.enabled", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
     Option{"vendors.items", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
     Option{"vendors.details", Option::Type::kSwitch, 0, 1, "true", Option::Sent::kAtOnce},
     Option{"houses.sweepSec", Option::Type::kNumber, 1, 3600, "60", Option::Sent::kInSave},

@@ -5,12 +5,17 @@ namespace shardwire {
 Derived Derived::Read(const Fields& fields) {
   return {.acct = std::string(fields.Text("acct")),
           .dismissal_at = fields.Time("dismissalAt"),
-          .dismissal_cause = fields.Text("dismissalCause"),
           .collapse_at = fields.Time("collapseAt"),
           .condemn_at = fields.Time("condemnAt"),
-          .house_at_risk = fields.Bool("houseAtRisk"),
           .verdict = fields.Text("verdict"),
+          .complete = fields.Bool("complete"),
           .probe = fields.Bool("probe")};
+}
+
+std::optional<Instant> Derived::DateNamed(std::string_view name) const {
+  if (name == "dismissalAt") return dismissal_at;
+  if (name == "collapseAt") return collapse_at;
+  return name == "condemnAt" ? condemn_at : std::nullopt;
 }
 
 void Derived::Write(JsonWriter& json) const {

@@ -29,6 +29,8 @@ struct Derived {
 
   // What the state needs of it. The texts borrow from `fields`.
   static Derived Read(const Fields& fields);
+  // By its name in the event.
+  std::optional<Instant> DateNamed(std::string_view name) const;
   void Write(JsonWriter& json) const;
 };
 

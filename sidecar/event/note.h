@@ -15,6 +15,10 @@ namespace shardwire {
 inline constexpr std::string_view kLossNote = "events lost";
 inline constexpr std::string_view kErasureDoneNote = "erasure done";
 inline constexpr std::string_view kForgetNote = "shard forgotten";
+// The things that are watched from here on, so that the fold needs no overlay.
+inline constexpr std::string_view kThingsNote = "things watched";
+// An outcome of a thing that had no alert. Its data is like that of a clear.
+inline constexpr std::string_view kOutcomeNote = "unwarned outcome";
 // These two have the code's hash.
 inline constexpr std::string_view kLinkCodeUsedNote = "link code used";
 inline constexpr std::string_view kLinkCodeReturnedNote = "link code returned";

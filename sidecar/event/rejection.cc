@@ -54,6 +54,7 @@ void AppendRejection(EventLog& log, const Rejection& rejection) {
         .FieldUnlessEmpty("frameKind", rejection.frame_kind);
     if (rejection.serial) json.Field("serial", FormatSerial(*rejection.serial));
     if (!MentionsSecret(rejection.line)) {
+      json.FieldUnlessEmpty("key", rejection.key);
       json.FieldUnlessEmpty("raw", ValidUtf8(rejection.line, kMaxRawBytes));
     }
     json.EndObject();

@@ -27,6 +27,7 @@ struct Rejection {
   std::optional<std::int64_t> seq;
   std::string_view frame_kind;
   std::optional<Serial> serial;
+  std::string_view key;  // Of a thing whose key is no serial.
 };
 
 void AppendRejection(EventLog& log, const Rejection& rejection);

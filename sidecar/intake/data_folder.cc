@@ -5,13 +5,14 @@
 
 namespace shardwire::intake {
 
-absl::StatusOr<std::unique_ptr<DataFolder>> DataFolder::Open(const config::Settings& settings) {
+absl::StatusOr<std::unique_ptr<DataFolder>> DataFolder::Open(const config::Settings& settings,
+                                                             const catalog::Catalog& catalog) {
   SW_ASSIGN(auto journal, store::Journal::Open(settings.data_dir, RandomNumber()));
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));
-  std::unique_ptr<DataFolder> folder(
-      new DataFolder{std::move(journal), std::move(reader), rules::State(settings.alerts)});
+  std::unique_ptr<DataFolder> folder(new DataFolder{
+      std::move(journal), std::move(reader), watch::State(settings.alerts, catalog.things())});
   SW_ASSIGN(folder->marks, folder->journal->ReadMarks());
-  SW_ASSIGN(folder->restored, RestoreState(folder->reader, folder->state));
+  SW_ASSIGN(folder->restored, upkeep::RestoreState(folder->reader, folder->state));
   return folder;
 }
 

@@ -3,20 +3,21 @@
 #include <memory>
 #include <vector>
 
-#include "config/settings.h"
-#include "intake/checkpointer.h"
+#include "catalog/catalog.h"
+#include "upkeep/checkpointer.h"
 
 namespace shardwire::intake {
 
 // A data folder that is open for writing, with its state restored.
 struct DataFolder {
-  static absl::StatusOr<std::unique_ptr<DataFolder>> Open(const config::Settings& settings);
+  static absl::StatusOr<std::unique_ptr<DataFolder>> Open(const config::Settings& settings,
+                                                          const catalog::Catalog& catalog);
 
   std::unique_ptr<store::Journal> journal;
   store::Reader reader;  // The intake thread's.
-  rules::State state;
+  watch::State state;
   std::vector<LinkMark> marks;
-  RestoredSizes restored;
+  upkeep::RestoredSizes restored;
 };
 
 }  // namespace shardwire::intake

@@ -4,9 +4,9 @@
 
 namespace shardwire::intake {
 
-FileIntake::FileIntake(const Catalog& catalog, const config::Settings& settings, bool all_warnings,
-                       Instant start)
-    : state_(settings.alerts),
+FileIntake::FileIntake(const catalog::Catalog& catalog, const config::Settings& settings,
+                       bool all_warnings, Instant start)
+    : state_(settings.alerts, catalog.things()),
       intake_(catalog,
               {.source = IntakeOptions::Source::kFile,
                .plain_shard = settings.link.shard,
@@ -22,9 +22,8 @@ absl::Status FileIntake::Read(const std::string& path,
     FollowTime(result);
     observe({line, result, log_.pending()});
     // Nothing is stored, and nobody is answered.
-    log_.ClearPending();
+    intake_.ClearLog();
     intake_.sessions().TakeChanges();
-    state_.held().TakeReleased();
   });
 }
 

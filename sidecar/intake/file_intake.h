@@ -18,7 +18,7 @@ class FileIntake {
   };
 
   // `start` is the time of a first frame that has none.
-  FileIntake(const Catalog& catalog, const config::Settings& settings, bool all_warnings,
+  FileIntake(const catalog::Catalog& catalog, const config::Settings& settings, bool all_warnings,
              Instant start);
 
   // Calls `observe` after each frame.
@@ -28,7 +28,7 @@ class FileIntake {
   void FollowTime(const Intake::Result& result);
 
   EventLog log_{Cursor{}};
-  rules::State state_;
+  watch::State state_;
   Intake intake_;
   link::Peer peer_;
   Instant start_;

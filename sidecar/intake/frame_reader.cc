@@ -40,7 +40,7 @@ std::optional<Problem> CheckEnvelope(const Frame& frame) {
   return std::nullopt;
 }
 
-Problem UnknownKind(const Frame& frame, const Catalog& catalog) {
+Problem UnknownKind(const Frame& frame, const catalog::Catalog& catalog) {
   std::vector<std::string_view> known;
   for (const auto& [name, spec] : catalog.overlay().kinds) known.push_back(name);
   const std::string_view nearest = Nearest(frame.kind, known);
@@ -81,8 +81,9 @@ bool FrameReader::FollowsPlan(Frame& frame, int protocol) {
   const config::Overlay& overlay = catalog_.overlay();
   if (!overlay.renamed_kinds.empty() || !overlay.renamed_fields.empty()) return false;
   const std::string_view name = frame.fields.Text("kind");
-  const Kind* kind = catalog_.Find(name, protocol);
-  if (kind == nullptr || !kind->plan || !kind->plan->Passes(root_, found_)) return false;
+  const catalog::Kind* kind = catalog_.Find(name, protocol);
+  if (kind == nullptr || !kind->plan || IsOfSweep(name) || !kind->plan->Passes(root_, found_))
+    return false;
   frame.fields = Fields(found_.front());
   frame.kind = name;
   frame.known = kind;
@@ -131,18 +132,26 @@ void FrameReader::Rename(Frame& frame, Problems& problems) {
 }
 
 void FrameReader::ValidateKnown(Frame& frame, Problems& problems) const {
-  const Kind& kind = *frame.known;
-  if ((kind.strict ? *kind.strict : kind.schema).ValidateFrame(root_, unknown_fields_, problems))
-    return;
-  if (!kind.strict && !kind.lenient) return;
-  Problem odd = *FirstError(problems);
+  const catalog::Kind& kind = *frame.known;
+  if (kind.schema.ValidateFrame(root_, unknown_fields_, problems))
+    return CheckSweep(frame, problems);
+  if (!kind.lenient) return;
+  frame.odd_shape = *FirstError(problems);
+  frame.known = nullptr;
   problems.clear();
-  if (kind.lenient) {
-    frame.known = nullptr;
-  } else if (!kind.schema.ValidateFrame(root_, unknown_fields_, problems)) {
-    return;
-  }
-  frame.odd_shape = std::move(odd);
+}
+
+// Only the overlay knows which things there are.
+void FrameReader::CheckSweep(const Frame& frame, Problems& problems) const {
+  const std::string_view of = frame.fields.Text("of");
+  if (!IsOfSweep(frame.kind) || catalog_.things()->Named(of) != nullptr) return;
+  std::vector<std::string_view> names;
+  for (const catalog::Thing& thing : catalog_.things()->all) names.push_back(thing.name.view());
+  problems.push_back({.code = "schema",
+                      .pointer = "/of",
+                      .text = Cat("is no thing in the overlay; did you mean ",
+                                  JsonString(Nearest(of, names)), "?"),
+                      .value = JsonString(of)});
 }
 
 void FrameReader::Validate(Frame& frame, Problems& problems) const {

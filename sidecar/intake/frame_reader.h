@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "intake/catalog.h"
+#include "catalog/catalog.h"
 #include "json/fields.h"
 #include "json/parser.h"
 #include "link/framer.h"
@@ -17,18 +17,18 @@ struct Frame {
   std::string_view text;  // After any renames.
   Fields fields;
   std::string_view kind;
-  const Kind* known = nullptr;
+  const catalog::Kind* known = nullptr;
   std::optional<std::int64_t> seq;
   std::optional<Instant> time;
   bool implausible_time = false;     // It has a `t`, which counts as absent.
-  std::optional<Problem> odd_shape;  // A warning: an earlier release took this frame, so we do too.
+  std::optional<Problem> odd_shape;  // How it breaks the schema of a lenient kind.
   bool is_hello = false;  // One that opens a reliable link; not another emitter's greeting.
 };
 
 // Parses a line, puts another emitter's spelling right, and validates it.
 class FrameReader {
  public:
-  FrameReader(const Catalog& catalog, schema::UnknownFields unknown_fields)
+  FrameReader(const catalog::Catalog& catalog, schema::UnknownFields unknown_fields)
       : catalog_(catalog), unknown_fields_(unknown_fields) {}
 
   // `protocol` is the link's; a hello names its own.
@@ -41,14 +41,19 @@ class FrameReader {
   void Rename(Frame& frame, Problems& problems);
   void Validate(Frame& frame, Problems& problems) const;
   void ValidateKnown(Frame& frame, Problems& problems) const;
+  void CheckSweep(const Frame& frame, Problems& problems) const;
 
-  const Catalog& catalog_;
+  const catalog::Catalog& catalog_;
   schema::UnknownFields unknown_fields_;
   JsonParser parser_;
   simdjson::dom::element root_;
   std::string renamed_;
   std::vector<Found> found_;
 };
+
+inline bool IsOfSweep(std::string_view kind) {
+  return kind == "sweep.begin" || kind == "sweep.end";
+}
 
 Problem TooLarge();
 

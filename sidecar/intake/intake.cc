@@ -13,24 +13,20 @@ namespace {
 
 using Mode = link::Session::Mode;
 
-rules::Outlets OutletsOf(const Catalog& catalog) {
-  rules::Outlets outlets;
-  const auto follow = [&catalog](std::string_view name, rules::RemovalRoute& route) {
-    if (const Kind* kind = catalog.Find(name, catalog.overlay().protocol))
-      route = {kind->topic, kind->tombstone};
-  };
-  follow("house.removed", outlets.house_removals);
-  follow("vendor.removed", outlets.vendor_removals);
-  follow(kAccountRemoved, outlets.account_removals);
-  return outlets;
+watch::RemovalRoute RouteOfRemovals(const catalog::Catalog& catalog) {
+  const catalog::Kind* kind = catalog.Find(kAccountRemoved, catalog.overlay().protocol);
+  return kind != nullptr ? watch::RemovalRoute{kind->topic, kind->tombstone}
+                         : watch::RemovalRoute();
 }
 
-bool SpeaksOfProperty(std::string_view kind) {
-  return kind.starts_with("house.") || kind.starts_with("vendor.") || kind.starts_with("sweep.");
+std::vector<std::string> NamesOfThings(const catalog::Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const catalog::Thing& thing : catalog.things()->all) names.emplace_back(thing.name.view());
+  return names;
 }
 
 // The usual frame goes out byte for byte, with `derived` spliced in.
-void WriteData(const Frame& frame, const rules::Derivation& facts, JsonWriter& json) {
+void WriteData(const Frame& frame, const derive::Derivation& facts, JsonWriter& json) {
   std::string rewritten;
   if (!facts.removed.empty()) {
     rewritten = WithoutFields(frame.text, facts.removed);
@@ -40,7 +36,8 @@ void WriteData(const Frame& frame, const rules::Derivation& facts, JsonWriter& j
   }
   json.ContinueObject(rewritten.empty() ? frame.text : rewritten)
       .Field("acctCreated", facts.acct_created);
-  const bool has_rule = frame.known != nullptr && frame.known->rule != nullptr;
+  const bool has_rule =
+      frame.known != nullptr && (frame.known->rule != nullptr || frame.known->thing != nullptr);
   if (has_rule || facts.derived.complete || !facts.derived.warnings.empty())
     facts.derived.Write(json);
   json.EndObject();
@@ -57,17 +54,18 @@ std::vector<std::string> TokenPointers(const Fields& greeting) {
   return pointers;
 }
 
-Intake::Intake(const Catalog& catalog, const IntakeOptions& options,
-               const std::vector<LinkMark>& marks, rules::State& state, EventLog& log)
+Intake::Intake(const catalog::Catalog& catalog, const IntakeOptions& options,
+               const std::vector<LinkMark>& marks, watch::State& state, EventLog& log,
+               watch::Archive::Stored stored)
     : live_(options.source == IntakeOptions::Source::kLink),
-      state_mutex_(state.mutex()),
+      state_(state),
       log_(log),
       reader_(catalog,
               options.all_warnings ? schema::UnknownFields::kWarn : schema::UnknownFields::kIgnore),
       sessions_({catalog.overlay().protocol, catalog.overlay().protocols, options.plain_shard,
-                 options.link_token},
+                 options.link_token, NamesOfThings(catalog)},
                 marks),
-      processor_(state, log, OutletsOf(catalog)) {}
+      processor_(state, log, std::move(stored), RouteOfRemovals(catalog)) {}
 
 Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
                             const Arrival& arrival) {
@@ -75,12 +73,15 @@ Intake::Result Intake::Take(const link::Peer& peer, const link::Line& line,
   problems_.clear();
   frame_ = reader_.Read(line, session.protocol, problems_);
   HideValuesOfSecretLine(line.text, problems_);
-  const std::lock_guard lock(state_mutex_);
-  const Fate fate = Place(session, line, arrival);
+  const Fate fate = state_.Locked([&] { return Place(session, line, arrival); });
+  while (processor_.has_duties() && !processor_.archive().has_journal()) processor_.Work();
   return {fate, session, frame_, problems_, std::exchange(follows_gap_, false)};
 }
 
 Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const Arrival& arrival) {
+  if (processor_.has_duties() &&
+      processor_.IsBusy(frame_.is_hello ? frame_.fields.Text("shard") : session.shard))
+    return Fate::kWaits;
   const bool cut_hello = live_ && line.unterminated && session.mode == Mode::kNew &&
                          !frame_.fields && absl::StrContains(Absl(line.text), "server.hello");
   if (cut_hello || (line.unterminated && session.reliable())) {
@@ -112,7 +113,8 @@ Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const
                            .text = "is required on a reliable link, as a whole number from 1"});
     }
   }
-  if (IsGuest(session) && SpeaksOfProperty(frame_.kind)) {
+  if (IsGuest(session) &&
+      (state_.things().OfKind(frame_.kind) != nullptr || IsOfSweep(frame_.kind))) {
     problems_ = {{.code = "shard-in-use",
                   .text = Cat("a reliable link holds the name \"", session.shard,
                               "\"; give plain links another with --shard")}};
@@ -145,8 +147,10 @@ Intake::Fate Intake::Refuse(link::Session& session, const link::Refusal& refusal
 }
 
 Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
-  const Kind* kind = frame_.known;
-  rules::Derivation facts;
+  const catalog::Kind* kind = frame_.known;
+  derive::Derivation facts;
+  if (kind != nullptr && kind->thing != nullptr)
+    facts.derived.acct = LowerCase(kind->thing->owner.TextIn(frame_.fields));
   if (kind != nullptr && kind->rule != nullptr) kind->rule(frame_.fields, facts);
   if (frame_.kind == "server.hello") facts.removed = TokenPointers(frame_.fields);
   if (RunsAhead(arrival)) {
@@ -163,7 +167,7 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
                "is before the year 2000, and counts as absent; send milliseconds, not seconds");
   }
 
-  rules::Fact fact(frame_.kind, kind != nullptr, frame_.fields, facts.derived);
+  watch::Fact fact(frame_.kind, kind != nullptr, frame_.fields, facts.derived, state_.things());
   fact.shard = session.shard;
   fact.time = TimeOfFrame(arrival);
   fact.origin = OriginOfFrame(session, arrival);
@@ -176,16 +180,17 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
         "key-missing", PointerStep(kind->key),
         "is missing or cannot be a key, so this event replaces no other and is never replaced");
   }
-  const Envelope envelope{.type = frame_.kind,
-                          .route = {.topic = kind == nullptr ? kUnknownKindTopic : kind->topic,
-                                    .shard = session.shard,
-                                    .subject = subject,
-                                    .tombstone = kind != nullptr && kind->tombstone && !keyless,
-                                    .origin = fact.origin,
-                                    .kept = kind != nullptr && kind->kept && !keyless},
-                          .time = fact.time,
-                          .protocol = kind == nullptr ? 0 : kind->protocol,
-                          .keyed_by_id = keyless};
+  const Envelope envelope{
+      .type = frame_.kind,
+      .route = {.topic = kind == nullptr ? kUnknownKindTopic : kind->topic,
+                .shard = session.shard,
+                .subject = subject,
+                .tombstone = kind != nullptr && kind->tombstone && !keyless,
+                .origin = fact.origin,
+                .kept = kind != nullptr && kind->compacted && kind->thing == nullptr && !keyless},
+      .time = fact.time,
+      .protocol = kind == nullptr ? 0 : kind->protocol,
+      .keyed_by_id = keyless};
   fact.position = log_.Append(envelope, [&](JsonWriter& json) { WriteData(frame_, facts, json); });
   if (envelope.route.kept) fact.kept = envelope.route;
   processor_.OnFrame(fact);
@@ -197,13 +202,17 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
 
 Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line,
                             const Arrival& arrival) {
+  const catalog::Thing* thing = state_.things().OfKind(frame_.kind);
+  const std::string key =
+      thing != nullptr && thing->key != "serial" ? SubjectOf(frame_.fields, thing->key) : "";
   AppendRejection(log_, {.shard = session.shard,
                          .time = TimeOfFrame(arrival),
                          .problem = *FirstError(problems_),
                          .line = line.text,
                          .seq = frame_.seq,
                          .frame_kind = frame_.kind,
-                         .serial = ParseSerial(frame_.fields.Text("serial"))});
+                         .serial = ParseSerial(frame_.fields.Text("serial")),
+                         .key = key});
   processor_.OnOwnEvent();
   Count(Counter::kFramesRejected);
   return Fate::kRejected;
@@ -229,23 +238,24 @@ void Intake::AppendGap(const link::Session& session, std::int64_t missed, Instan
 
 void Intake::RejectOwnEvent(std::string_view shard, std::string_view event, std::string reason,
                             Instant now) {
-  const std::lock_guard lock(state_mutex_);
   AppendRejection(log_, {.shard = shard,
                          .time = now,
                          .problem = {.code = "too-large", .text = std::move(reason)},
                          .line = event});
-  processor_.OnOwnEvent();
+  state_.Locked([this] { processor_.OnOwnEvent(); });
 }
 
 void Intake::NoticeSilence(ClockReading now) {
-  const std::lock_guard lock(state_mutex_);
-  for (const link::Sessions::Silence& silence : sessions_.Silences(now.uptime)) {
-    if (silence.reliable) {
-      processor_.OnReliableSilence(silence.shard, silence.length, silence.connected, now.wall);
-    } else {
-      processor_.OnPlainSilence(silence.shard, silence.length);
+  state_.Locked([&] {
+    for (const link::Sessions::Silence& silence : sessions_.Silences(now.uptime)) {
+      if (processor_.IsBusy(silence.shard)) continue;
+      if (silence.reliable) {
+        processor_.OnReliableSilence(silence.shard, silence.length, silence.connected, now.wall);
+      } else {
+        processor_.OnPlainSilence(silence.shard, silence.length);
+      }
     }
-  }
+  });
 }
 
 bool Intake::IsGuest(const link::Session& session) const {

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "catalog/catalog.h"
 #include "event/event_log.h"
-#include "intake/catalog.h"
 #include "intake/frame_reader.h"
 #include "link/sessions.h"
-#include "rules/processor.h"
+#include "watch/processor.h"
 
 namespace shardwire::intake {
 
@@ -42,7 +42,7 @@ std::vector<std::string> TokenPointers(const Fields& greeting);
 
 class Intake {
  public:
-  enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDuplicate, kDropped };
+  enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDuplicate, kDropped, kWaits };
 
   struct Result {
     Fate fate;
@@ -52,13 +52,17 @@ class Intake {
     bool follows_gap = false;
   };
 
-  Intake(const Catalog& catalog, const IntakeOptions& options, const std::vector<LinkMark>& marks,
-         rules::State& state, EventLog& log);
+  Intake(const catalog::Catalog& catalog, const IntakeOptions& options,
+         const std::vector<LinkMark>& marks, watch::State& state, EventLog& log,
+         watch::Archive::Stored stored = nullptr);
 
-  // The result lives until the next call.
+  // The result lives until the next call. A line whose shard is busy waits, and must be given
+  // again. With no journal, each line's duty is done at once.
   Result Take(const link::Peer& peer, const link::Line& line, const Arrival& arrival);
+  // For a caller with no journal, once it has seen the events.
+  void ClearLog() { processor_.archive().ClearLog(state_.held()); }
   link::Sessions& sessions() { return sessions_; }
-  rules::Processor& processor() { return processor_; }
+  watch::Processor& processor() { return processor_; }
   // Lets the rules that go by the sidecar's clock see who has been silent.
   void NoticeSilence(ClockReading now);
 
@@ -79,11 +83,11 @@ class Intake {
   Instant TimeOfFrame(const Arrival& arrival) const;
 
   bool live_;
-  FairMutex& state_mutex_;
+  watch::State& state_;
   EventLog& log_;
   FrameReader reader_;
   link::Sessions sessions_;
-  rules::Processor processor_;
+  watch::Processor processor_;
   Frame frame_;
   Problems problems_;
   bool follows_gap_ = false;

@@ -12,13 +12,52 @@ std::string Describe(const Problem& problem) {
   return ValidUtf8(Cat(problem.code, ": ", problem.Located()), 400);
 }
 
+auto Is(link::PeerId peer) {
+  return [peer](const auto& waiting) { return waiting.peer.id == peer; };
+}
+
 }  // namespace
 
 void LinkReceiver::OnLine(const link::Peer& peer, const link::Line& line) {
+  auto waiting = std::ranges::find_if(waiting_, Is(peer.id));
+  if (waiting == waiting_.end()) {
+    if (Take(peer, line)) return;
+    waiting = waiting_.insert(waiting, {peer});
+  }
+  waiting->lines.emplace_back(line.text, line);
+  waiting->bytes += line.text.size() + sizeof line;
+}
+
+bool LinkReceiver::TakeWaiting() {
+  waiting_.remove_if([this](Waiting& one) {
+    for (; !one.lines.empty(); one.lines.pop_front()) {
+      auto& [text, line] = one.lines.front();
+      line.text = text;
+      if (!HasRoom() || !Take(one.peer, line)) return false;
+      one.bytes -= text.size() + sizeof line;
+    }
+    if (one.ended) End(one.peer);
+    return true;
+  });
+  return !waiting_.empty();
+}
+
+bool LinkReceiver::IsFullOf(link::PeerId peer) const {
+  const auto waiting = std::ranges::find_if(waiting_, Is(peer));
+  return waiting != waiting_.end() && waiting->bytes >= kCommitBytes;
+}
+
+bool LinkReceiver::Take(const link::Peer& peer, const link::Line& line) {
   if (!now_) now_ = clock_.Read();
-  const ClockReading now = *now_;
-  const Intake::Result result = intake_.Take(peer, line, Arrival::At(now));
-  for (Listener* listener : listeners_) listener->OnFrame(result, now.uptime);
+  const Intake::Result result = intake_.Take(peer, line, Arrival::At(*now_));
+  if (result.fate == Intake::Fate::kWaits) return false;
+  for (Listener* listener : listeners_) listener->OnFrame(result, now_->uptime);
+  Log(result);
+  return true;
+}
+
+void LinkReceiver::Log(const Intake::Result& result) {
+  const link::Peer& peer = result.session.peer;
   const std::string& shard = result.session.shard;
   switch (result.fate) {
     case Intake::Fate::kGreeted:
@@ -44,11 +83,18 @@ void LinkReceiver::OnLine(const link::Peer& peer, const link::Line& line) {
       return duplicates_.Warning("shard ", shard, " sent seq ", *result.frame.seq, " after ",
                                  result.session.seq, ", so it was dropped as a duplicate");
     case Intake::Fate::kDropped:
+    case Intake::Fate::kWaits:
       return;
   }
 }
 
 void LinkReceiver::OnEnd(const link::Peer& peer) {
+  const auto waiting = std::ranges::find_if(waiting_, Is(peer.id));
+  if (waiting == waiting_.end()) return End(peer);
+  waiting->ended = true;
+}
+
+void LinkReceiver::End(const link::Peer& peer) {
   if (const auto shard = intake_.sessions().End(peer)) {
     link_news_.Write(log::Level::kInfo, "shard ", *shard, " disconnected");
   }

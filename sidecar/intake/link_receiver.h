@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <list>
+
 #include "base/log.h"
 #include "intake/intake.h"
 #include "link/peer.h"
@@ -26,11 +29,27 @@ class LinkReceiver final : public link::Receiver {
   void OnLine(const link::Peer& peer, const link::Line& line) override;
   void OnEnd(const link::Peer& peer) override;
   bool HasRoom() const override;
+  bool IsFullOf(link::PeerId peer) const override;
+  // Gives intake the lines that have waited for their shard. Returns whether any still do.
+  bool TakeWaiting();
 
   // The lines of one turn come within milliseconds, and share one reading of the clock.
   void BeginTurn() { now_.reset(); }
 
  private:
+  struct Waiting {
+    link::Peer peer;
+    std::deque<std::pair<std::string, link::Line>> lines;
+    std::size_t bytes = 0;
+    bool ended = false;
+  };
+
+  // Returns false where the line must wait.
+  bool Take(const link::Peer& peer, const link::Line& line);
+  void Log(const Intake::Result& result);
+  void End(const link::Peer& peer);
+
+  std::list<Waiting> waiting_;  // In the order that they began to wait.
   Intake& intake_;
   const EventLog& log_;
   const Clock& clock_;

@@ -17,20 +17,25 @@ void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
-Loop::Loop(const config::Settings& settings, const Catalog& catalog, const std::string& link_token,
-           DataFolder& folder, outputs::Outputs& outputs, Clock& clock)
+Loop::Loop(const config::Settings& settings, const catalog::Catalog& catalog,
+           const std::string& link_token, DataFolder& folder, outputs::Outputs& outputs,
+           Clock& clock)
     : clock_(clock),
       outputs_(outputs),
-      state_mutex_(folder.state.mutex()),
+      folder_(folder),
       log_(folder.journal->last()),
       intake_(catalog, {.plain_shard = settings.link.shard, .link_token = link_token}, folder.marks,
-              folder.state, log_),
+              folder.state, log_,
+              [this](Position position, auto take) {
+                archive_failure_.Update(folder_.reader.ReadOne(position, take).status());
+              }),
       receiver_(intake_, log_, clock, listeners_),
       recorder_(*folder.journal, folder.state, settings.journal, clock.Read().uptime,
                 outputs.Debtors()),
       checkpointer_(*folder.journal, folder.state, settings.journal, folder.restored),
-      republisher_(folder.reader, folder.state, intake_.processor(), log_),
-      cleaner_(*folder.journal, folder.state, intake_, checkpointer_) {
+      republisher_(folder.reader, folder.state, log_),
+      cleaner_({catalog, *folder.journal, folder.reader, folder.state, intake_.processor(),
+                intake_.sessions(), checkpointer_}) {
   intake_.sessions().ResumeListening(clock.Read().uptime);
 }
 
@@ -38,7 +43,10 @@ absl::Status Loop::Turn(link::Server* server) {
   const bool reading = server != nullptr && !paused_;
   receiver_.BeginTurn();
   if (reading) {
-    server->Poll(chores_left_ || intake_.sessions().has_replies() ? Millis(0) : kIdleTurn);
+    const bool busy = DoDuties();
+    server->Poll(busy || !log_.pending().empty() || chores_left_ || intake_.sessions().has_replies()
+                     ? Millis(0)
+                     : kIdleTurn);
   } else if (paused_ || !chores_left_) {
     clock_.Sleep(kPausedTurn);
   }
@@ -53,10 +61,18 @@ absl::Status Loop::Turn(link::Server* server) {
   return absl::OkStatus();
 }
 
-void Loop::Amend(absl::FunctionRef<void(rules::Processor&, EventLog&)> amend) {
+void Loop::Amend(absl::FunctionRef<void(watch::Processor&, EventLog&)> amend) {
   chores_left_ = true;
-  const std::lock_guard lock(state_mutex_);
-  amend(intake_.processor(), log_);
+  folder_.state.Locked([&] { amend(intake_.processor(), log_); });
+}
+
+bool Loop::DoDuties() {
+  watch::Processor& processor = intake_.processor();
+  folder_.state.Locked([&] {
+    if (!std::exchange(resumed_, true)) processor.Resume(clock_.Read().wall);
+    processor.Work();
+  });
+  return receiver_.TakeWaiting() || processor.has_duties();
 }
 
 absl::Status Loop::Finish(link::Server* server) {
@@ -69,6 +85,10 @@ absl::Status Loop::Finish(link::Server* server) {
 }
 
 absl::Status Loop::CommitAndReply(link::Server* server, ClockReading now) {
+  // The events that were made without it say too little, and must not be stored.
+  if (!archive_failure_.ok())
+    return IsFatal(archive_failure_) ? archive_failure_
+                                     : absl::AbortedError(archive_failure_.message());
   link::Sessions::Changes changes = intake_.sessions().TakeChanges();
   MoveAppend(changes.forgotten, uncommitted_.forgotten);
   MoveAppend(changes.marks, uncommitted_.marks);

@@ -11,15 +11,15 @@
 #include "event/event_log.h"
 #include "link/sessions.h"
 #include "outputs/owed/claims.h"
-#include "rules/state.h"
 #include "store/journal.h"
+#include "watch/state.h"
 
 namespace shardwire::intake {
 
 class Recorder {
  public:
   // Retention sets aside the endings of accounts that `debtors` have yet to deliver.
-  Recorder(store::Journal& journal, rules::State& state, const config::Settings::Journal& limits,
+  Recorder(store::Journal& journal, watch::State& state, const config::Settings::Journal& limits,
            Millis uptime, std::vector<std::string> debtors = {})
       : journal_(journal),
         state_(state),
@@ -53,7 +53,7 @@ class Recorder {
   absl::Status ReleasePaidDebts(const owed::Claims& claims);
 
   store::Journal& journal_;
-  rules::State& state_;
+  watch::State& state_;
   const std::vector<std::string> debtors_;
   std::optional<std::vector<Position>> kept_for_debtors_;  // Absent until it has been read.
   std::vector<Position> released_;

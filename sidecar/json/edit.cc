@@ -12,7 +12,6 @@ namespace shardwire {
 namespace {
 
 using rapidjson::Document;
-using rapidjson::Pointer;
 using rapidjson::Value;
 
 template <typename Change>
@@ -30,16 +29,16 @@ std::string Rewrite(std::string_view json, Change change) {
   return {buffer.GetString(), buffer.GetSize()};
 }
 
-Value Name(const Pointer::Token& token, Document& document) {
+Value Name(const rapidjson::Pointer::Token& token, Document& document) {
   return {token.name, token.length, document.GetAllocator()};
 }
 
 // The object that holds a pointer's last step, made where it is missing or null.
-Value* MakeParent(Value& root, const Pointer& pointer, Document& document) {
+Value* MakeParent(Value& root, const rapidjson::Pointer& pointer, Document& document) {
   Value* parent = &root;
   for (std::size_t i = 0; parent->IsObject(); ++i) {
     if (i + 1 == pointer.GetTokenCount()) return parent;
-    const Pointer::Token& step = pointer.GetTokens()[i];
+    const rapidjson::Pointer::Token& step = pointer.GetTokens()[i];
     if (!parent->HasMember(step.name)) {
       parent->AddMember(Name(step, document), Value(), document.GetAllocator());
     }
@@ -51,9 +50,10 @@ Value* MakeParent(Value& root, const Pointer& pointer, Document& document) {
 
 void Erase(Value& root, std::string_view pointer) {
   const std::size_t star = pointer.find("/*/");
-  Value* array = star == std::string_view::npos ? nullptr : Pointer(pointer.data(), star).Get(root);
+  Value* array =
+      star == std::string_view::npos ? nullptr : rapidjson::Pointer(pointer.data(), star).Get(root);
   if (array == nullptr || !array->IsArray()) {
-    Pointer(pointer.data(), pointer.size()).Erase(root);
+    rapidjson::Pointer(pointer.data(), pointer.size()).Erase(root);
     return;
   }
   for (Value& item : array->GetArray()) Erase(item, pointer.substr(star + 2));
@@ -61,15 +61,15 @@ void Erase(Value& root, std::string_view pointer) {
 
 void Rename(Value& root, std::string_view from, std::string_view to, Document& document) {
   if (const std::size_t star = from.find("/*/"); star != std::string_view::npos) {
-    Value* array = Pointer(from.data(), star).Get(root);
+    Value* array = rapidjson::Pointer(from.data(), star).Get(root);
     if (array == nullptr || !array->IsArray()) return;
     for (Value& item : array->GetArray()) {
       Rename(item, from.substr(star + 2), to.substr(star + 2), document);
     }
     return;
   }
-  const Pointer source(from.data(), from.size());
-  const Pointer target(to.data(), to.size());
+  const rapidjson::Pointer source(from.data(), from.size());
+  const rapidjson::Pointer target(to.data(), to.size());
   Value* found = source.Get(root);
   if (found == nullptr) return;
   Value moved(*found, document.GetAllocator());

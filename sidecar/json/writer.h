@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/instant.h"
+#include "base/compact.h"
 
 namespace shardwire {
 
@@ -57,6 +57,7 @@ class JsonWriter {
   JsonWriter& Field(std::string_view key, const std::optional<T>& value) {
     return value ? Field(key, *value) : *this;
   }
+  JsonWriter& Field(std::string_view key, Date at) { return Field(key, at.get()); }
   JsonWriter& FieldUnlessEmpty(std::string_view key, std::string_view text) {
     return text.empty() ? *this : Field(key, text);
   }

@@ -26,6 +26,8 @@ class Receiver {
   virtual void OnEnd(const Peer& peer) = 0;
   // Whether to go on reading before the next commit.
   virtual bool HasRoom() const = 0;
+  // Whether so many of its lines wait that no more should be read.
+  virtual bool IsFullOf(PeerId /*peer*/) const { return false; }
 };
 
 struct Reply {

@@ -33,6 +33,7 @@ class AsioServer final : public Server {
   }
 
   void Poll(Millis at_most) override {
+    tcp_.Unpause();
     // ZeroMQ signals edges, and a send can swallow one, so it is always asked before a wait.
     if (!(zmq_ && zmq_->Drain())) io_.run_one_for(at_most);
     // Bounded, so that input which makes no events cannot hold back the others' acks.

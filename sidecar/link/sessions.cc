@@ -103,9 +103,12 @@ std::optional<Refusal> Sessions::Greet(Session& session, const Fields& hello,
   session.mode = Session::Mode::kReliable;
   session.seq =
       changes_.marks.emplace_back(MakeLatestBoot(shard, session.shard, session.boot_id)).seq;
-  changes_.replies.push_back({session.peer.id, ReplyJson("link.welcome", [&](JsonWriter& json) {
-                                json.Field("protocol", session.protocol).Field("ack", session.seq);
-                              })});
+  changes_.replies.push_back(
+      {session.peer.id, ReplyJson("link.welcome", [&](JsonWriter& json) {
+         json.Field("protocol", session.protocol).Field("ack", session.seq).BeginArray("things");
+         for (const std::string& thing : options_.things) json.Value(thing);
+         json.EndArray();
+       })});
   return std::nullopt;
 }
 

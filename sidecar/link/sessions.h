@@ -70,6 +70,7 @@ class Sessions {
     std::set<int> protocols;
     std::string plain_shard;
     std::string token;
+    std::vector<std::string> things;  // That are watched.
   };
 
   // `marks` are what the store holds, oldest first.

@@ -125,7 +125,14 @@ void TcpListener::AwaitInput(const Handle& connection) {
   });
 }
 
+void TcpListener::Unpause() {
+  for (const Handle& connection : std::exchange(paused_, {})) {
+    if (connection->socket.is_open()) Read(connection);
+  }
+}
+
 void TcpListener::Read(const Handle& connection) {
+  if (receiver_.IsFullOf(connection->peer.id)) return paused_.push_back(connection);
   error_code error;
   const std::size_t size = connection->socket.read_some(asio::buffer(buffer_), error);
   if (error && error != asio::error::would_block) {

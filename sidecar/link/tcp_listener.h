@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 // Boost 1.74 needs <utility> first.
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -26,6 +27,8 @@ class TcpListener {
   Address address() const;
   // Returns whether the peer is one of this listener's.
   bool Send(const Reply& reply);
+  // Reads on from those whose lines no longer wait.
+  void Unpause();
 
  private:
   struct Connection;
@@ -45,6 +48,7 @@ class TcpListener {
   boost::asio::ip::tcp::acceptor acceptor_;
   boost::asio::steady_timer accept_pause_;
   std::map<PeerId, Handle> connections_;  // Oldest first.
+  std::vector<Handle> paused_;
   std::string buffer_;
   std::size_t held_bytes_ = 0;
   std::uint64_t heard_ = 0;

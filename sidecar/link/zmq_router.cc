@@ -63,7 +63,7 @@ bool ZmqRouter::Drain() {
   try {
     ReadMonitor();
     const auto until = std::chrono::steady_clock::now() + kLongestDrain;
-    for (int count = 0; receiver_.HasRoom(); ++count) {
+    for (int count = 0; receiver_.HasRoom() && !receiver_.IsFullOf(last_heard_); ++count) {
       // Only now is it certain that those who left have nothing more in the queue.
       if (!ReceiveOne()) return EndDeparted() || count > 0;
       if (std::chrono::steady_clock::now() > until) break;
@@ -116,6 +116,7 @@ bool ZmqRouter::ReceiveOne() {
   for (bool more = routing_id.more(); more && router_.recv(part); more = part.more()) {
     if (part.empty()) continue;
     const Peer& peer = PeerFor(routing_id.to_string(), part);
+    last_heard_ = peer.id;
     EmitLine({part.to_string_view()}, [&](const Line& line) { receiver_.OnLine(peer, line); });
   }
   return true;

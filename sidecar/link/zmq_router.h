@@ -43,6 +43,7 @@ class ZmqRouter {
 
   Receiver& receiver_;
   PeerId& last_id_;
+  PeerId last_heard_ = 0;  // A ROUTER cannot pause one peer, so all wait for this one.
   zmq::context_t context_;
   zmq::socket_t router_;
   zmq::socket_t monitor_;

@@ -60,9 +60,9 @@ absl::Status AddWebhook(const std::string& name, const config::Settings::Webhook
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& settings,
                                                  const std::string& link_token) {
-  SW_ASSIGN(intake::Catalog catalog, intake::Catalog::Load(settings.overlay));
+  SW_ASSIGN(catalog::Catalog catalog, catalog::Catalog::Load(settings));
   catalog.remarks().Log();
-  SW_ASSIGN(auto folder, intake::DataFolder::Open(settings));
+  SW_ASSIGN(auto folder, intake::DataFolder::Open(settings, catalog));
   std::unique_ptr<Core> core(new Core{std::move(catalog), std::move(folder)});
   SW_TRY(AddKafka(settings.kafka, *core));
   SW_TRY(AddMarket(settings, *core));

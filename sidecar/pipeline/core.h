@@ -13,7 +13,7 @@ struct Core {
   static absl::StatusOr<std::unique_ptr<Core>> Open(const config::Settings& settings,
                                                     const std::string& link_token = "");
 
-  const intake::Catalog catalog;
+  const catalog::Catalog catalog;
   std::unique_ptr<intake::DataFolder> folder;
   market::Market market;
   outputs::Outputs outputs;

@@ -115,9 +115,11 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForWriting(const std::string& data
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
       "PRAGMA journal_size_limit = 33554432; PRAGMA temp_store = MEMORY"));
   SW_ASSIGN(const std::int64_t version, FormatOf(*database));
-  if (version == 1) {
-    SW_TRY(format_1::Migrate(*database));
-    log::Info(path, " was migrated from format 1 to format ", kFormatVersion);
+  if (version == 1) SW_TRY(format_1::Migrate(*database));
+  if (version < kFormatVersion) {
+    // Format 3 differs only in its checkpoints, and reads the older ones too.
+    SW_TRY(database->Script(Cat("PRAGMA user_version = ", kFormatVersion)));
+    log::Info(path, " was migrated from format ", version, " to format ", kFormatVersion);
   }
   SW_TRY(CheckSeals(*database));
   return database;

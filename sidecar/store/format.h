@@ -12,7 +12,7 @@
 
 namespace shardwire::store {
 
-inline constexpr std::int64_t kFormatVersion = 2;
+inline constexpr std::int64_t kFormatVersion = 3;
 
 struct OutputCursor {
   Position position = 0;  // The last event that the output has confirmed.

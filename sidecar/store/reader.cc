@@ -78,16 +78,20 @@ absl::StatusOr<bool> Reader::ReadBatchAfter(Position position, Batch& batch) {
 
 absl::StatusOr<bool> Reader::ReadOne(Position position,
                                      absl::FunctionRef<void(const Record&)> take) {
-  if (position < recent_.first || position > recent_.last()) {
-    absl::StatusOr<bool> found = ReadBatchAfter(position - 1, recent_);
-    if (absl::IsOutOfRange(found.status()))
-      found = ReadKeptAfter(*database_, position - 1, recent_);
-    if (!found.value_or(false) || !recent_.Holds(position)) {
-      recent_ = {};
+  auto batch =
+      std::ranges::find_if(recent_, [position](const Batch& one) { return one.Holds(position); });
+  if (batch == recent_.end()) {
+    batch = recent_.end() - 1;
+    SW_ASSIGN(const Position start, Start());
+    absl::StatusOr<bool> found = position > start ? ReadBatchAfter(position - 1, *batch) : TooOld();
+    if (absl::IsOutOfRange(found.status())) found = ReadKeptAfter(*database_, position - 1, *batch);
+    if (!found.value_or(false) || !batch->Holds(position)) {
+      *batch = {};
       return found.ok() ? false : found;
     }
   }
-  recent_.ForEach(position - 1, [take](const Record& record) {
+  std::rotate(recent_.begin(), batch, batch + 1);
+  recent_.front().ForEach(position - 1, [take](const Record& record) {
     take(record);
     return false;
   });
@@ -100,7 +104,7 @@ absl::StatusOr<Position> Reader::ReadCheckpoint(
   SW_ASSIGN(const std::int64_t count, GetPosition(*database_, kChunkCount));
   SW_ASSIGN(const std::int64_t version, format());
   const auto take_as_current = [&](std::string_view chunk) {
-    if (version == kFormatVersion) return take(chunk);
+    if (version != 1) return take(chunk);
     const absl::StatusOr<std::string> converted = format_1::ConvertChunk(chunk);
     return converted.ok() ? take(*converted) : converted.status();
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -73,7 +74,7 @@ class Reader {
   explicit Reader(std::unique_ptr<Database> database) : database_(std::move(database)) {}
 
   std::unique_ptr<Database> database_;
-  Batch recent_;
+  std::array<Batch, 4> recent_;  // The latest first.
   Position witnessed_ = 0;
 };
 

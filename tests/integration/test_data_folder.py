@@ -44,7 +44,7 @@ def test_a_sound_store_is_verified_and_exported(filled):
     journal, events = filled
     verdict, export = store("verify", journal.parent), store("export", journal.parent)
     assert (verdict.returncode, export.returncode) == (0, 0)
-    assert "is sound: format 2, 6 events" in verdict.stdout
+    assert "is sound: format 3, 6 events" in verdict.stdout
     assert exported(export) == events
 
 

@@ -144,7 +144,7 @@ def test_verify_and_export_read_it_and_change_no_byte(folder):
 def test_a_run_leaves_it_sound_and_whole(sidecar):
     assert sidecar.stop() == 0
     assert_sound_and_whole(sidecar.data_dir)
-    assert "format 2," in shardwire("store", "verify", "--data-dir", sidecar.data_dir).stdout
+    assert "format 3," in shardwire("store", "verify", "--data-dir", sidecar.data_dir).stdout
 
 
 def test_events_and_cursors_hold(sidecar):

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "event/own_kinds.h"
-#include "rules/queries.h"
+#include "watch/queries.h"
 
 namespace shardwire::market {
 namespace {
@@ -92,11 +92,12 @@ absl::Status Indexer::StartAnew() {
   Install(std::move(index));
   // The state is at least as new as this place, and the events after it put right the difference.
   feed_.Confirm(feed_.end());
-  SW_ASSIGN(const auto vendors,
-            rules::Select(state_, {.what = rules::StateQuery::What::kVendors, .limit = SIZE_MAX}));
+  SW_ASSIGN(const auto vendors, watch::Select(state_, {.what = watch::StateQuery::What::kThings,
+                                                       .limit = SIZE_MAX,
+                                                       .thing = "vendors"}));
   whole_at_ = feed_.end();
   to_fill_.clear();
-  for (const rules::Selected& vendor : vendors) to_fill_.push_back(vendor.position);
+  for (const watch::Selected& vendor : vendors) to_fill_.push_back(vendor.position);
   std::ranges::sort(to_fill_, std::greater());
   feed_.reader().DropCache();
   stage_ = Stage::kFilling;
@@ -131,18 +132,17 @@ absl::Status Indexer::FollowSome() {
 }
 
 absl::Status Indexer::Take(const Record& record) {
-  using Type = rules::Fact::Type;
-  const rules::Fact fact = reader_.Read(record);
+  using Type = watch::Fact::Type;
+  const watch::Fact fact = reader_.Read(record);
   // Only a new file is sure to hold no trace of what was erased.
   if (fact.type == Type::kErased || fact.type == Type::kLoss) return absl::AbortedError("");
   const std::optional<Serial> serial = ParseSerial(fact.data.Text("serial"));
-  if (fact.of != rules::Of::kVendors || !serial ||
-      (fact.type != Type::kListing && fact.type != Type::kRemoved))
+  const bool is_listing = record.type() == "vendor.listing";
+  if (!serial || !record.is_event() || (!is_listing && record.type() != "vendor.removed"))
     return absl::OkStatus();
   changed_ = true;
   return WithIndex([&](Index& index) {
-    return index.Put(fact.shard, FormatSerial(*serial),
-                     fact.type == Type::kListing ? fact.data : Fields());
+    return index.Put(fact.shard, FormatSerial(*serial), is_listing ? fact.data : Fields());
   });
 }
 

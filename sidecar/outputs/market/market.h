@@ -9,7 +9,7 @@
 #include "outputs/feed.h"
 #include "outputs/market/index.h"
 #include "outputs/output.h"
-#include "rules/state.h"
+#include "watch/state.h"
 
 namespace shardwire::market {
 
@@ -32,7 +32,7 @@ class Market {
 class Indexer final : public outputs::Output {
  public:
   // Vendors are listed and removed on `topics`.
-  Indexer(Market& market, outputs::Feed& feed, const rules::State& state, std::string data_dir,
+  Indexer(Market& market, outputs::Feed& feed, const watch::State& state, std::string data_dir,
           std::set<std::string, std::less<>> topics, Clock& clock)
       : market_(market),
         feed_(feed),
@@ -58,11 +58,11 @@ class Indexer final : public outputs::Output {
 
   Market& market_;
   outputs::Feed& feed_;
-  const rules::State& state_;
+  const watch::State& state_;
   const std::string data_dir_;
   const std::set<std::string, std::less<>> topics_;
   Clock& clock_;
-  rules::FactReader reader_;
+  watch::FactReader reader_;
   Stage stage_ = Stage::kStarting;
   std::vector<Position> to_fill_;  // The last comes first.
   Position whole_at_ = 0;          // Searches wait until it has followed this far.

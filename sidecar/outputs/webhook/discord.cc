@@ -10,14 +10,14 @@ namespace {
 
 // Discord takes 2,000 characters, and a character is at least a byte. The rest is for a last line.
 constexpr std::size_t kMaxContentBytes = 1950;
-constexpr std::size_t kMaxNameBytes = 80;
+constexpr std::size_t kMaxTextBytes = 700;
 constexpr int kSuppressEmbeds = 4;
 
 // Somebody else's text, with no markdown, link or mention left in it. It must not start a line.
 std::string Plain(std::string_view text) {
   constexpr std::string_view kMarkup = R"(\*_~`|<>[]()#@:/)";
   std::string plain;
-  for (const char letter : ValidUtf8(Printable(text), kMaxNameBytes)) {
+  for (const char letter : ValidUtf8(Printable(text), kMaxTextBytes)) {
     if (kMarkup.find(letter) != std::string_view::npos) plain += '\\';
     plain += letter;
   }
@@ -27,38 +27,12 @@ std::string Plain(std::string_view text) {
 // Each reader sees it in their own time zone.
 std::string LocalTime(Instant at) { return Cat("<t:", ToUnixMillis(at) / 1000, ":f>"); }
 
-std::string AboutShard(const Fields& event, const std::string& shard, const std::string& when) {
-  const Fields data = event.Object("data");
-  if (event.Text("type") == kAlertCleared.name) {
-    return Cat(shard, data.Text("cause") == "resolved" ? " is back" : " is no longer watched",
-               when);
-  }
-  const std::string_view shutdown = data.Text("shutdown");
-  return Cat(shard, " is down", when,
-             shutdown == "crashed" ? " It crashed."
-             : shutdown == "clean" ? " It was shut down."
-                                   : "");
-}
-
-// An alert, or an item of a notice.
+// An alert, or an item of a notice. An event of an earlier release has no text.
 std::string AboutAlert(const Fields& alert, Instant now) {
-  std::string text = Cat("Alert ", Plain(alert.Text("rule")));
-  const auto add = [&](const char* before, const char* field, const char* after = "") {
-    if (!alert.Text(field).empty()) text += Cat(before, Plain(alert.Text(field)), after);
-  };
-  add(" at level ", "level");
-  add(" for \"", "name", "\"");
-  add(" (", "serial", ")");
-  add(" in ", "region");
-  add(" on ", "map");
-  add(" from ", "ip");
-  add(", outcome: ", "outcome");
-  add(", cleared: ", "cause");
-  if (alert.Has("doubtful")) text += ", not yet confirmed by the shard";
-  const Instant due_at = alert.Time("dueAt").value_or(now);
-  if (due_at > now && !alert.Has("outcome") && !alert.Has("cause"))
-    text += Cat(", not before ", LocalTime(due_at));
-  return text + ".";
+  std::string text = Plain(alert.String("text").value_or(alert.Text("rule")));
+  if (alert.Has("doubtful")) text += " The shard has yet to confirm this.";
+  const Instant due_at = alert.Time("dueAt").value_or(alert.Time("reclaimBy").value_or(now));
+  return due_at > now && !alert.Has("cause") ? Cat(text, " (", LocalTime(due_at), ")") : text;
 }
 
 std::string AboutNotice(const Fields& notice, std::string text, Instant now) {
@@ -82,11 +56,14 @@ std::string Content(const Fields& event, Instant now) {
   const std::string shard = Cat("**", Plain(source.substr(source.rfind('/') + 1)), "**");
   const std::string when = Cat(" (", LocalTime(event.Time("time").value_or(now)), ").");
   const bool is_alert = type.starts_with("alert.");
-  if (is_alert && data.Text("rule") == "shard-down") return AboutShard(event, shard, when);
+  if (is_alert && data.Text("rule") == "shard-down")
+    return Cat(LocalTime(event.Time("time").value_or(now)), ": ", AboutAlert(data, now));
   const std::string heading = Cat(shard, ": ", Plain(type), event.Has("subject") ? " for " : "",
                                   Plain(event.Text("subject")), when);
   if (type == kAccountNotice.name) return AboutNotice(data, heading, now);
-  return is_alert ? Cat(heading, "\n", AboutAlert(data, now)) : heading;
+  return is_alert
+             ? Cat(heading, data.Has("cause") ? "\nThis is over: " : "\n- ", AboutAlert(data, now))
+             : heading;
 }
 
 }  // namespace

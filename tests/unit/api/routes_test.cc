@@ -17,12 +17,12 @@ using ::testing::StartsWith;
 // Shows the query that it got in its page's cursor.
 class FakeBackend : public Backend {
  public:
-  absl::StatusOr<StatePage> ReadState(const rules::StateQuery& /*query*/,
+  absl::StatusOr<StatePage> ReadState(const watch::StateQuery& /*query*/,
                                       EventSink /*take*/) override {
     return StatePage{};
   }
   absl::StatusOr<SidecarStatus> ReadStatus() override { return SidecarStatus{}; }
-  absl::StatusOr<rules::WorldSummary> Summarise() override { return rules::WorldSummary{}; }
+  absl::StatusOr<watch::WorldSummary> Summarise() override { return watch::WorldSummary{}; }
   absl::StatusOr<std::string> DescribeOptions(const std::string& /*shard*/) override {
     return "{}";
   }
@@ -36,9 +36,9 @@ class FakeBackend : public Backend {
     return RepublishProgress{};
   }
 
-  absl::StatusOr<intake::CleanupProgress> CleanUp(const std::optional<intake::Cleanup>& /*start*/,
+  absl::StatusOr<upkeep::CleanupProgress> CleanUp(const std::optional<upkeep::Cleanup>& /*start*/,
                                                   bool /*dry_run*/) override {
-    return intake::CleanupProgress{};
+    return upkeep::CleanupProgress{};
   }
   std::string DataFolder() override { return {}; }
   absl::StatusOr<market::Found> SearchMarket(const market::Search& /*search*/) override {
@@ -47,8 +47,8 @@ class FakeBackend : public Backend {
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override {
     return std::vector<PublicShard>();
   }
-  absl::StatusOr<rules::LinkedAccount> RedeemLink(const std::string& /*hash*/) override {
-    return rules::LinkedAccount{};
+  absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& /*hash*/) override {
+    return watch::LinkedAccount{};
   }
 
   absl::StatusOr<EventPage> ReadEvents(const EventQuery& query,

@@ -23,13 +23,13 @@ class IntakeTest : public testing::Test {
       batch.ForEach(
           0, [&](const Record& record) { return !events.emplace_back(record.event).empty(); });
     }
-    log_.ClearPending();
+    intake_.ClearLog();
     return events;
   }
 
-  Catalog catalog_ = Catalog::Load("").value();
+  catalog::Catalog catalog_ = catalog::Catalog::Load({}).value();
   EventLog log_{{.epoch = 0xAB}};
-  rules::State state_{config::LoadSettings("", {}).value().alerts};
+  watch::State state_{config::LoadSettings("", {}).value().alerts, catalog_.things()};
   Intake intake_{catalog_, {.plain_shard = "britannia"}, {}, state_, log_};
 };
 

@@ -108,7 +108,7 @@ TEST(Logins, InventedNamesStayWithinTheBounds) {
   for (int n = 0; n < 20'100; ++n) s.Send(0s, LoginResult(Cat("name", n), "BadPass"));
   s.Tick(0s);  // The newest is spared until the next frame.
   EXPECT_EQ(s.shard().failures.size(), 20'000);
-  EXPECT_EQ(s.shard().login_alerts.size(), 20'000);
+  EXPECT_EQ(s.shard().alerts.size(), 20'000);
   for (int n = 0; n < 5'000; ++n) s.Send(0s, LoginAttempt(Cat("name", n)));
   EXPECT_EQ(s.Send(0s, LoginAttempt("one more")), "account.login.unconfirmed");
   EXPECT_EQ(s.shard().attempts.size(), 5'000);

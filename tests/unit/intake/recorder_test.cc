@@ -20,7 +20,7 @@ bool AnyFileHolds(const std::string& folder, std::string_view text) {
 TEST(Recorder, ADroppedEventIsLeftInNoFile) {
   const ScratchFolder folder;
   const auto journal = store::Journal::Open(folder.path(), 1).value();
-  rules::State state({});
+  watch::State state({}, std::make_shared<catalog::Things>());
   Recorder recorder(*journal, state, {.max_age = Millis(1), .max_size = kMiB}, {});
   EventLog log(journal->last());
   log.Append({.type = "x", .route = {.topic = "t", .shard = "s"}},

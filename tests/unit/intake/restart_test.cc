@@ -3,11 +3,11 @@
 #include <random>
 
 #include "absl/strings/str_join.h"
-#include "intake/checkpointer.h"
 #include "intake/file_intake.h"
 #include "intake/recorder.h"
 #include "intake/scenario.h"
 #include "support/scratch_folder.h"
+#include "upkeep/checkpointer.h"
 
 namespace shardwire::intake {
 namespace {
@@ -111,8 +111,14 @@ struct Life {
   Life(const std::string& folder, Epoch epoch)
       : journal(store::Journal::Open(folder, epoch).value()),
         reader(store::Reader::Open(folder).value()),
-        checkpointer(*journal, state, settings.journal, RestoreState(reader, state).value()),
-        intake(BuiltInCatalog(), {}, journal->ReadMarks().value(), state, log) {}
+        checkpointer(*journal, state, settings.journal,
+                     upkeep::RestoreState(reader, state).value()),
+        intake(BuiltInCatalog(), {}, journal->ReadMarks().value(), state, log,
+               [this](Position position, auto take) {
+                 ASSERT_TRUE(reader.ReadOne(position, take).ok());
+               }) {
+    intake.processor().Resume({});
+  }
 
   void Commit(Lines& events) {
     Collect(log.pending(), events);
@@ -134,10 +140,10 @@ struct Life {
     if (!chunk.is_last) return;
     writer.reset();
     // Folding the tail would mend most of a checkpoint that had taken in later changes.
-    rules::State saved(settings.alerts);
-    const auto load = [&](std::string_view part) { return rules::LoadChunk(part, saved); };
+    watch::State saved(settings.alerts, BuiltInCatalog().things());
+    const auto load = [&](std::string_view part) { return watch::LoadChunk(part, saved); };
     ASSERT_TRUE(reader.ReadCheckpoint(load).ok());
-    rules::FinishLoading(saved);
+    watch::FinishLoading(saved);
     EXPECT_TRUE(saved.held().positions() == held_at_start);
   }
 
@@ -148,12 +154,12 @@ struct Life {
   config::Settings settings = StorySettings();
   std::unique_ptr<store::Journal> journal;
   store::Reader reader;
-  rules::State state{settings.alerts};
+  watch::State state{settings.alerts, BuiltInCatalog().things()};
   EventLog log{journal->last()};
   Recorder recorder{*journal, state, settings.journal, {}};
-  Checkpointer checkpointer;
+  upkeep::Checkpointer checkpointer;
   Intake intake;
-  std::optional<rules::CheckpointWriter> writer;
+  std::optional<watch::CheckpointWriter> writer;
   store::CheckpointChunk chunk;
   absl::btree_set<Position> held_at_start;
 };
@@ -176,7 +182,7 @@ class Stories : public testing::TestWithParam<unsigned> {
   }
 
   Story story_{GetParam()};
-  rules::State unbroken_state_{StorySettings().alerts};
+  watch::State unbroken_state_{StorySettings().alerts, BuiltInCatalog().things()};
   Lines unbroken_;
   ScratchFolder folder_;
 };

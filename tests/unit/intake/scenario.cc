@@ -36,8 +36,8 @@ void ExpectValid(const std::string& event) {
 
 }  // namespace
 
-const Catalog& BuiltInCatalog() {
-  static const Catalog kCatalog = Catalog::Load("").value();
+const catalog::Catalog& BuiltInCatalog() {
+  static const catalog::Catalog kCatalog = catalog::Catalog::Load({}).value();
   return kCatalog;
 }
 
@@ -98,8 +98,11 @@ std::string Stamped(const std::string& members, Millis at, std::int64_t seq) {
 }
 
 Scenario::Scenario(const Lines& settings)
-    : state_(config::LoadSettings("", settings).value().alerts),
-      intake_(BuiltInCatalog(), {.plain_shard = "plain"}, {}, state_, log_) {
+    : catalog_(settings.empty()
+                   ? BuiltInCatalog()
+                   : catalog::Catalog::Load(config::LoadSettings("", settings).value()).value()),
+      state_(config::LoadSettings("", settings).value().alerts, catalog_.things()),
+      intake_(catalog_, {.plain_shard = "plain"}, {}, state_, log_) {
   Greet({}, "first");
 }
 
@@ -143,7 +146,7 @@ std::string Scenario::Summary(std::size_t first) {
   // The stories of notices are told against the whole program.
   std::erase_if(events_,
                 [](const std::string& one) { return Lookup(one, "/type") == "account.notice"; });
-  log_.ClearPending();
+  intake_.ClearLog();
   Lines parts;
   for (std::size_t index = 0; index < events_.size(); ++index) {
     const std::string& event = events_[index];

@@ -16,7 +16,7 @@ using Lines = std::vector<std::string>;
 
 inline constexpr Instant kStart = FromUnixMillis(1'788'220'800'000);  // 2026-09-01T00:00:00Z
 
-const Catalog& BuiltInCatalog();
+const catalog::Catalog& BuiltInCatalog();
 // Also checks each event against the schema of its type.
 Lines PendingEvents(const EventLog& log);
 
@@ -53,7 +53,7 @@ class Scenario {
   // From the events of the last call; a negative index counts from the end. Absent is "".
   std::string Data(const std::string& pointer, int index = -1) const;
   const Lines& events() const { return events_; }
-  const rules::ShardState& shard() { return state_.Shard("britannia"); }
+  const watch::ShardState& shard() { return state_.Shard("britannia"); }
 
   Instant wall = kStart + std::chrono::days(100);
 
@@ -61,8 +61,9 @@ class Scenario {
   std::string Take(link::PeerId peer, const std::string& line);
   std::string Summary(std::size_t first);
 
+  catalog::Catalog catalog_;
   EventLog log_{{.epoch = 1}};
-  rules::State state_;
+  watch::State state_;
   Intake intake_;
   std::string boot_;
   std::int64_t seq_ = 0;

@@ -11,6 +11,11 @@
 
 namespace shardwire::pipeline {
 
+inline watch::AlertKey AlertKeyOf(int serial, const ModelShard::Thing& thing) {
+  return {thing.acct, Symbol(serial % 2 == 0 ? "house-decay" : "vendor-dismissal"),
+          FormatSerial(serial)};
+}
+
 class ModelWeb {
  public:
   ModelWeb(ModelLinks& links, simulate::Dice& dice)
@@ -76,15 +81,15 @@ class ModelWeb {
     if (!shard.reliable || site.down || site.mail_down || stays) return;
     const std::string hash = shard.IssueLinkCode(acct);
     step();
-    std::optional<rules::LinkedAccount> link;
-    loop.Amend([&](rules::Processor& processor, EventLog&) {
+    std::optional<watch::LinkedAccount> link;
+    loop.Amend([&](watch::Processor& processor, EventLog&) {
       link = processor.RedeemLinkCode(hash, Instant());
     });
     step();
     if (!link || !loop.pause_reason().empty()) return;
     Require(link->created == person, "the link's answer names another owner");
     std::string latest;
-    if (const rules::Notice* notice = data.state.Shard(shard.name).notices.notices.Find(acct);
+    if (const watch::Notice* notice = data.state.Shard(shard.name).notices.Find(acct);
         notice != nullptr && notice->position != 0)
       data.reader
           .ReadOne(notice->position, [&latest](const Record& record) { latest = record.event; })
@@ -93,11 +98,11 @@ class ModelWeb {
   }
 
   // For each event, in the journal's order. News must be true of the game as of the latest frame.
-  void CheckNewsIsTrue(const rules::Fact& fact, std::string_view text) {
+  void CheckNewsIsTrue(const watch::Fact& fact, std::string_view text) {
     const ModelShard* const shard = ReliableShard(fact.shard);
     if (shard == nullptr) return;
     if (fact.data.Has("mark")) latest_marks_[shard->name] = fact.data.Text("mark");
-    if (fact.type != rules::Fact::Type::kNotice || !fact.data.Has("newsAt") ||
+    if (fact.type != watch::Fact::Type::kNotice || !fact.data.Has("newsAt") ||
         !news_.insert(Cat(fact.shard, fact.data.Text("acct"), fact.data.Text("newsAt"))).second)
       return;
     const ModelShard::Moment& game = shard->moments.at(latest_marks_.at(shard->name));
@@ -113,7 +118,7 @@ class ModelWeb {
   }
 
   // After healing. Damage can destroy a removal, and only the new rule needs none.
-  void CheckMails(rules::State& state, bool damaged) const {
+  void CheckMails(watch::State& state, bool damaged) const {
     for (const ModelSite& site : sites_) {
       const bool is_new = site.rule == ModelSite::Rule::kWithCreated;
       if ((is_new || !damaged) && !site.sent_to_strangers.empty())
@@ -137,14 +142,14 @@ class ModelWeb {
     return nullptr;
   }
 
-  void CheckAllIsTold(rules::State& state, const std::string& name,
+  void CheckAllIsTold(watch::State& state, const std::string& name,
                       const ModelSite::User& user) const {
     const ModelShard& shard = *ReliableShard(name);
     for (const auto& [serial, thing] : shard.things) {
       const std::string level = shard.LevelOf(serial);
       if (thing.owner != user.person || level.empty()) continue;
-      const rules::Of of = serial % 2 == 0 ? rules::Of::kHouses : rules::Of::kVendors;
-      const std::string& id = state.Shard(name).holdings(of).table.Find(serial)->alert->id;
+      const watch::AlertKey key = AlertKeyOf(serial, thing);
+      const std::string id = state.Shard(name).alerts.Find(key)->id.Text(name, key.rule);
       // A step back to a milder level is no news.
       Require(user.told.contains(Cat(id, " ", level)) ||
                   user.told.contains(Cat(id, serial % 2 == 0 ? " IDOC" : " 24h")),

@@ -80,7 +80,7 @@ class Rig {
   // As after kill -9: the sidecar says no goodbye, and the system keeps its cache.
   void Restart() {
     disk.WithoutWrites([this] { Stop(); });
-    auto opened = intake::DataFolder::Open(settings_);
+    auto opened = intake::DataFolder::Open(settings_, catalog_);
     if (!disk.powered()) return;
     Require(opened.ok(), "the sidecar does not start: ", opened.status().message());
     data_ = *std::move(opened);
@@ -171,7 +171,7 @@ class Rig {
 
   void Remember(const Record& record) {
     history_.emplace_back(record.event);
-    fold_.Apply(facts_.Read(record));
+    fold_.Apply(record);
     const simdjson::dom::element event = parser_.parse(history_.back());
     const std::string_view type = event["type"];
     // Until its hello is whole a link is plain, and a plain link's cut line is a rejection.
@@ -203,7 +203,7 @@ class Rig {
   ScratchFolder folder_;
   config::Settings settings_ = config::LoadSettings("", {}).value();
   simulate::World world_;
-  intake::Catalog catalog_ = intake::Catalog::Load("").value();
+  catalog::Catalog catalog_ = catalog::Catalog::Load({}).value();
   std::unique_ptr<intake::DataFolder> data_;
   std::optional<outputs::Outputs> outputs_;
   outputs::Follower* kafka_ = nullptr;
@@ -212,8 +212,7 @@ class Rig {
   std::vector<std::string> history_;  // Every event that a reader could ever see.
   std::set<std::string> ids_;
   std::int64_t stored_frames_ = 0;
-  rules::State fold_{settings_.alerts};
-  rules::FactReader facts_;
+  watch::State fold_{settings_.alerts, catalog_.things()};
   simdjson::dom::parser parser_;
 };
 

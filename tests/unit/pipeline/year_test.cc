@@ -8,10 +8,10 @@
 
 #include "base/units.h"
 #include "intake/carry_over.h"
-#include "intake/examine.h"
 #include "pipeline/model_web.h"
 #include "pipeline/rig.h"
 #include "store/recovery.h"
+#include "upkeep/examine.h"
 
 namespace shardwire::pipeline {
 namespace {
@@ -19,21 +19,19 @@ namespace {
 using std::chrono::hours;
 
 // All that the alerts depend on.
-std::string Dump(const rules::State& state) {
+std::string Dump(const watch::State& state) {
   std::string text;
   for (const auto& [name, shard] : state.shards()) {
-    text += Cat(name, " ", tagged::Encode(shard.clock), shard.houses.doubted_at, " ",
-                shard.vendors.doubted_at, "\n");
-    for (const rules::Of of : rules::kBothOf) {
-      shard.holdings(of).table.ForEachFrom(0, [&](Serial serial, const rules::Property& one) {
-        text += Cat(serial, " ", tagged::Encode(one), "\n");
-        return true;
-      });
+    const auto add = [&text](const auto& key, const auto& value) {
+      text += Cat(tagged::Encode(key), tagged::Encode(value), "\n");
+    };
+    add(name, shard.clock);
+    for (const auto& [thing, holdings] : shard.holdings) {
+      if (holdings.table.size() > 0) add(thing, holdings.doubted_at);
+      holdings.table.ForEach(add);
     }
-    shard.roster->owners.ForEachFrom({}, [&](const std::string& acct, const rules::Owner& one) {
-      text += Cat(acct, " ", tagged::Encode(one), "\n");
-      return true;
-    });
+    shard.alerts.ForEach(add);
+    shard.roster->owners.ForEach(add);
   }
   return text;
 }
@@ -197,7 +195,7 @@ class Year {
     file.close();
     bool sound = false;
     if (auto reader = store::Reader::Open(folder_.path()); reader.ok())
-      sound = intake::Examine(*reader, settings_.alerts).faults.empty();
+      sound = upkeep::Examine(*reader, settings_.alerts).faults.empty();
     if (!sound) {
       const absl::Status repaired =
           store::Repair(folder_.path(), std::bind_front(intake::CarryOver, settings_)).status();
@@ -237,7 +235,7 @@ class Year {
   }
 
   void Start() {
-    auto opened = intake::DataFolder::Open(settings_);
+    auto opened = intake::DataFolder::Open(settings_, catalog_);
     Require(opened.ok(), "the sidecar does not start: ", opened.status().message());
     data_ = *std::move(opened);
     const store::Journal& journal = *data_->journal;
@@ -304,14 +302,14 @@ class Year {
 
   void Remember(const Record& record) {
     read_ = record.position;
-    const rules::Fact fact = facts_.Read(record);
+    const watch::Fact fact = facts_.Read(record, *catalog_.things());
     if (losses_ == 0) replayed_.Apply(fact);
     if (!record.is_event()) return;
     history_[record.position] = record.event;
     marks_.emplace(fact.data.Text("mark"));
     web_.CheckNewsIsTrue(fact, record.event);
     const auto serial = ParseSerial(fact.data.Text("serial"));
-    if (fact.type != rules::Fact::Type::kRaised || !serial) return;
+    if (fact.type != watch::Fact::Type::kRaised || !serial) return;
     const std::string claim = ModelShard::Claim(static_cast<int>(*serial), fact.data.Text("acct"),
                                                 fact.data.Time("dueAt"));
     for (const ModelLinks::Link& link : links_.links) {
@@ -347,40 +345,35 @@ class Year {
   }
 
   void CheckKafkaHoldsTheState() {
-    for (const rules::Of of : rules::kBothOf) {
+    for (const char* topic : {"houses", "vendors"}) {
       std::map<std::string, std::string> held;
-      for (const auto& entry : data_->state.shards()) {
-        entry.second.holdings(of).table.ForEachFrom(
-            0, [&](Serial serial, const rules::Property& one) {
-              return data_->reader
-                  .ReadOne(one.position,
-                           [&](const Record& record) {
-                             held[Cat(entry.first, "/", FormatSerial(serial))] = record.event;
-                           })
-                  .ok();
+      for (auto& entry : data_->state.shards()) {
+        entry.second.holdings[Symbol(topic)].table.ForEach(
+            [&](const Word& key, const watch::Entity& one) {
+              const auto keep = [&](const Record& record) {
+                held[Cat(entry.first, "/", key.view())] = record.event;
+              };
+              data_->reader.ReadOne(one.position, keep).IgnoreError();
             });
       }
-      Require(held == broker_.compacted[of == rules::Of::kHouses ? "houses" : "vendors"],
-              "Kafka's compacted view is not the state");
+      Require(held == broker_.compacted[topic], "Kafka's compacted view is not the state");
     }
   }
 
   void CheckAlerts(const ModelShard& model) {
-    const rules::ShardState& shard = data_->state.Shard(model.name);
-    Require(shard.houses.table.size() + shard.vendors.table.size() == model.things.size(),
+    watch::ShardState& shard = data_->state.Shard(model.name);
+    Require(shard.holdings[Symbol("houses")].table.size() +
+                    shard.holdings[Symbol("vendors")].table.size() ==
+                model.things.size(),
             model.name, " has other things than the game");
     for (const auto& [serial, thing] : model.things) {
-      const rules::Property* known =
-          (serial % 2 == 0 ? shard.houses : shard.vendors).table.Find(serial);
-      Require(known != nullptr, model.name, " lacks ", serial);
-      const std::string level = known->alert ? known->alert->level : "";
+      const watch::Alert* alert = shard.alerts.Find(AlertKeyOf(serial, thing));
+      const std::string level(alert != nullptr ? alert->level.view() : "");
       Require(level == model.LevelOf(serial), model.name, " ", serial, " is at \"", level,
               "\", and should be at \"", model.LevelOf(serial), "\"; it ends at ",
               FormatInstant(thing.ends_at), ", and it is ", FormatInstant(model.now));
-      if (!known->alert) continue;
-      Require(known->alert->acct == thing.acct &&
-                  (level == "Greatly" || known->alert->due_at == thing.ends_at),
-              model.name, " ", serial, " has an alert that is out of date");
+      Require(alert == nullptr || level == "Greatly" || alert->due_at == thing.ends_at, model.name,
+              " ", serial, " has an alert that is out of date");
     }
   }
 
@@ -393,7 +386,7 @@ class Year {
   ScratchFolder folder_;
   ScratchFolder backups_;
   config::Settings settings_ = config::LoadSettings("", {}).value();
-  intake::Catalog catalog_ = intake::Catalog::Load("").value();
+  catalog::Catalog catalog_ = catalog::Catalog::Load({}).value();
   ModelLinks links_{clock_};
   ModelWeb web_{links_, dice_};
   FakeBroker broker_;
@@ -411,8 +404,8 @@ class Year {
   Position read_ = 0;
   Position trimmed_ = 0;
   int losses_ = 0;
-  rules::State replayed_{settings_.alerts};
-  rules::FactReader facts_;
+  watch::State replayed_{settings_.alerts, catalog_.things()};
+  watch::FactReader facts_;
 };
 
 // SHARDWIRE_FAULTS says how many to meet at least, and SHARDWIRE_SEED which story is the first.

@@ -29,9 +29,7 @@ void ExpectDescribed(simdjson::dom::element schema, bool read_only = false) {
     ExpectDescribed(field.value, read_only);
     const bool optional = required.find(Cat("\"", field.key, "\"")) == std::string::npos;
     const bool nullable = optional && !read_only && !field.value["readOnly"].is_bool();
-    const std::string alone = Cat(R"({"definitions":{"anotherShape":false},"allOf":[)",
-                                  simdjson::minify(field.value), "]}");
-    EXPECT_EQ(Check(alone, "null").empty(), nullable) << field.key;
+    EXPECT_EQ(Check(simdjson::minify(field.value), "null").empty(), nullable) << field.key;
   }
 }
 

@@ -31,7 +31,7 @@ struct FormatOneFolder : ScratchFolder {
   void ExpectToOpenWith(const std::string& contents) const {
     EXPECT_TRUE(Contents() == contents);
     EXPECT_GT(Journal::Open(path(), 2).value()->CursorOf("kafka").position, 0);
-    EXPECT_EQ(Reader::Open(path()).value().format().value(), 2);
+    EXPECT_EQ(Reader::Open(path()).value().format().value(), 3);
     EXPECT_TRUE(Contents() == contents);
   }
 };

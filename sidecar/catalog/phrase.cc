@@ -1,0 +1,72 @@
+#include "catalog/phrase.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "config/toml_file.h"
+
+namespace shardwire::catalog {
+namespace {
+
+// It reads both sides of every choice, so one reading meets every name.
+struct Speaker {
+  // Takes `rest` up to the first of `ends` that is within no braces.
+  std::string Until(std::string_view ends, int depth = 0) {
+    constexpr int kDeepest = 16;
+    std::string text;
+    while (!rest.empty() && ends.find(rest.front()) == std::string_view::npos) {
+      if (!Take('{')) {
+        text += rest.front();
+        rest.remove_prefix(1);
+        continue;
+      }
+      const std::string value = value_of(Word("=?}"));
+      const bool holds = Take('=') ? value == Word("?}") : !value.empty();
+      if (depth < kDeepest && Take('?')) {
+        const std::string yes = Until("|}", depth + 1);
+        const std::string no = Take('|') ? Until("}", depth + 1) : "";
+        text += holds ? yes : no;
+      } else {
+        text += value;
+      }
+      closed = Take('}') && closed;
+    }
+    return text;
+  }
+
+  bool Take(char sign) {
+    const bool found = rest.starts_with(sign);
+    if (found) rest.remove_prefix(1);
+    return found;
+  }
+  std::string_view Word(std::string_view ends) {
+    const std::string_view word = rest.substr(0, rest.find_first_of(ends));
+    rest.remove_prefix(word.size());
+    return word;
+  }
+
+  std::string_view rest;
+  absl::FunctionRef<std::string(std::string_view)> value_of;
+  bool closed = true;
+};
+
+}  // namespace
+
+std::string Say(std::string_view phrase,
+                absl::FunctionRef<std::string(std::string_view)> value_of) {
+  return Speaker{phrase, value_of}.Until("");
+}
+
+absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_view>& names) {
+  absl::Status status;
+  const auto check = [&](std::string_view name) {
+    if (std::ranges::count(names, name) == 0)
+      status.Update(config::Unknown("name in braces", name, names));
+    return std::string();
+  };
+  Speaker speaker{phrase, check};
+  speaker.Until("");
+  return speaker.closed ? status : Invalid("a { has no }");
+}
+
+}  // namespace shardwire::catalog

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "catalog/things.h"
+#include "config/overlay.h"
+
+namespace shardwire::catalog {
+
+// Fails unless each schema of the kind describes that field.
+using CheckPointer = absl::FunctionRef<absl::Status(const std::string& kind, const Pointer&)>;
+
+// A failure names the file and the line.
+absl::StatusOr<Things> ReadThings(const config::Overlay& overlay,
+                                  const std::vector<config::TomlEntry>& rule_settings,
+                                  CheckPointer check);
+
+}  // namespace shardwire::catalog

@@ -1,6 +1,6 @@
 """Measures what the state costs: memory, time to ready after a kill, and CPU a frame.
 
-No broker runs. Half of the entities are vendors, each with a timer, and half are houses.
+No broker runs, and the search index is off. Half of the entities are vendors, each with a timer, and half are houses.
 """
 
 import argparse
@@ -22,8 +22,14 @@ from gauges import PATIENCE_SECONDS, Figures, cpu_seconds, megabytes, print_tabl
 from harness import ROOT, Sidecar
 from harness.frames import encode
 
-SETTINGS = {"alerts.login_new_address.enabled": "true", "alerts.shard_down.enabled": "false"}
+SETTINGS = {
+    "alerts.login_new_address.enabled": "true",
+    "alerts.shard_down.enabled": "false",
+    "market.enabled": "false",
+}
 BATCH = 5000
+HOUR_MS = DAY_MS // 24
+HEARTBEAT = encode({"kind": "server.heartbeat"})
 
 
 class Shard:
@@ -38,13 +44,14 @@ class Shard:
         self.ready_seconds = time.monotonic() - started
         self.pid = self.sidecar.process.pid
         self.tick = tick
+        self.start_ms = START_MS
 
     def close(self) -> None:
         self.sidecar.kill()
 
     def send(self, frames: Iterable[bytes]) -> None:
         lines = [
-            b'{"seq":%d,"t":%d,%s\n' % (seq, START_MS + int(seq * self.tick), frame[1:])
+            b'{"seq":%d,"t":%d,%s\n' % (seq, self.start_ms + int(seq * self.tick), frame[1:])
             for seq, frame in enumerate(frames, self.seq + 1)
         ]
         self.seq += len(lines)
@@ -58,21 +65,39 @@ class Shard:
             end = encode({"kind": "sweep.end", "of": of, "count": len(listed)})
             self.send([encode({"kind": "sweep.begin", "of": of}), *listed, end])
 
-    def count_raises(self) -> int:
+    def while_another_shard_waits(self, frames: list[bytes]) -> float:
+        """Sends them, and gives the longest that another shard waited for an ack, in ms."""
+        other = self.sidecar.tcp()
+        seq, longest = other.hello(shard="other")["ack"], 0.0
+        with ThreadPoolExecutor() as sender:
+            # The last ack comes only when all that the frames set off is done.
+            sending = sender.submit(self.send, [*frames, HEARTBEAT])
+            while not sending.done():
+                seq, started = seq + 1, time.monotonic()
+                other.write(b'{"seq":%d,%s\n' % (seq, HEARTBEAT[1:]))
+                other.await_ack(seq)
+                longest = max(longest, time.monotonic() - started)
+            sending.result()
+        return longest * 1000
+
+    def expect(self, topic: str, kind: str, expected: int) -> None:
         count, page = 0, {"more": True}
         while page["more"]:
             after = {"after": page["next"]} if "next" in page else {}
-            response = self.sidecar.get("/v1/events", topic="alerts", limit=10_000, **after)
-            count += response.body.count(b'"type":"alert.raised"')
+            response = self.sidecar.get("/v1/events", topic=topic, limit=10_000, **after)
+            count += response.body.count(b'"type":"%s"' % kind.encode())
             page = response.json()
-        return count
+        if count != expected:
+            raise SystemExit(f"there are {count} events {kind}, not {expected}")
+
+    def query(self, sql: str) -> int:
+        journal = self.sidecar.data_dir / "journal.db"
+        with closing(sqlite3.connect(f"file:{journal}?mode=ro", uri=True)) as database:
+            return int(database.execute(sql).fetchone()[0])
 
     def checkpoint(self) -> int:
         """The position of the last whole checkpoint."""
-        journal = self.sidecar.data_dir / "journal.db"
-        with closing(sqlite3.connect(f"file:{journal}?mode=ro", uri=True)) as database:
-            query = "SELECT total(position) FROM positions WHERE name = 'checkpoint'"
-            return int(database.execute(query).fetchone()[0])
+        return self.query("SELECT total(position) FROM positions WHERE name = 'checkpoint'")
 
 
 def make_world(entities: int, alerting: bool) -> list[bytes]:
@@ -92,11 +117,6 @@ def make_world(entities: int, alerting: bool) -> list[bytes]:
     return [encode(frame(entity)) for entity in range(entities)]
 
 
-def expect_raises(shard: Shard, expected: int) -> None:
-    if (count := shard.count_raises()) != expected:
-        raise SystemExit(f"{count} alerts were raised, not {expected}")
-
-
 def measure_cpu(folder: Path, world: list[bytes], frames: int) -> Figures:
     with closing(Shard(folder)) as shard:
         shard.sweep(world)
@@ -112,6 +132,8 @@ def measure_restart(folder: Path, world: list[bytes]) -> Figures:
     frames = cycle(world)
     with closing(Shard(folder)) as shard:
         shard.sweep(world)
+        shard.start_ms += HOUR_MS
+        yield "Another shard's ack as notices fall due, ms", shard.while_another_shard_waits([])
 
         def send_to_checkpoint() -> int:
             last, batches = shard.checkpoint(), 0
@@ -123,20 +145,26 @@ def measure_restart(folder: Path, world: list[bytes]) -> Figures:
         send_to_checkpoint()
         send_to_checkpoint()  # The first may have begun before the state was whole.
         batches = send_to_checkpoint()
+        if not shard.sidecar.get("/v1/notices", limit=1).json()["items"]:
+            raise SystemExit("no notice was released")
         last = shard.checkpoint()
         shard.send(islice(frames, BATCH * max(0, batches - 3)))
         yield "Peak with every one alerting, MB", megabytes(shard.pid, "VmHWM")
         shard.close()
         if shard.checkpoint() != last:
             raise SystemExit("a checkpoint came before the kill, so the tail is not the longest")
-        # The other events are the hello and a raise for each entity.
-        yield "Tail at the kill, events", shard.seq + 1 + len(world) - last
+        yield "Tail at the kill, events", shard.query("SELECT max(last) FROM batches") - last
     with closing(Shard(folder)) as shard:
+        shard.start_ms += HOUR_MS
         yield "Ready after the kill, s", shard.ready_seconds
         yield "CPU until ready, s", cpu_seconds(shard.pid)
         yield "Peak in that restart, MB", megabytes(shard.pid, "VmHWM")
         shard.sweep(world)
-        expect_raises(shard, len(world))
+        empty = [encode({"kind": f"sweep.{at}", "of": "houses", "count": 0}) for at in ("begin", "end")]
+        yield "Another shard's ack in an empty sweep, ms", shard.while_another_shard_waits(empty)
+        yield "Peak after that sweep, MB", megabytes(shard.pid, "VmHWM")
+        shard.expect("alerts", "alert.raised", len(world))
+        shard.expect("alerts", "alert.cleared", len(world) // 2)
 
 
 def measure_names(folder: Path, names: int) -> Figures:

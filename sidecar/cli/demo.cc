@@ -28,6 +28,7 @@ absl::Status PlayShard(const Address& sidecar, std::int64_t seed) {
   simulate::World world({.seed = static_cast<std::uint64_t>(seed),
                          .houses = 12,
                          .vendors = 12,
+                         .boats = 4,
                          .start = Now() - std::chrono::days(3)});
   simulate::LinkClient link(sidecar, {.shard = "simulated", .boot_id = "demo"});
   simulate::LinkCodes codes("aldric");

@@ -31,6 +31,7 @@ struct SimulateFlags {
   std::int64_t seed = 1;
   std::int64_t houses = 12;
   std::int64_t vendors = 12;
+  std::int64_t boats = 0;
   simulate::Pace pace;
   bool print = false;
   std::int64_t login_port = -1;
@@ -61,6 +62,7 @@ absl::Status Check(const SimulateFlags& options) {
   SW_TRY(CheckLink(options));
   SW_TRY(CheckRange("--houses", options.houses, kMaxEntities));
   SW_TRY(CheckRange("--vendors", options.vendors, kMaxEntities));
+  SW_TRY(CheckRange("--boats", options.boats, kMaxEntities));
   SW_TRY(CheckRange("--rate", options.pace.frames_per_second, 1'000'000));
   return CheckRange("--frames", options.pace.frames, 1'000'000'000'000);
 }
@@ -117,6 +119,7 @@ absl::StatusOr<Outcome> Simulate(const SimulateFlags& options) {
   simulate::World world({.seed = static_cast<std::uint64_t>(options.seed),
                          .houses = static_cast<std::size_t>(options.houses),
                          .vendors = static_cast<std::size_t>(options.vendors),
+                         .boats = static_cast<std::size_t>(options.boats),
                          .start = start});
   WatchStopSignals();
   SW_TRY(options.print ? Print(world, options) : Connect(world, options));
@@ -129,8 +132,7 @@ Command SimulateCommand() {
   const auto options = std::make_shared<SimulateFlags>();
   return {
       .name = "simulate",
-      .summary =
-          "Play a made-up shard with houses, vendors and logins, to build a website against.",
+      .summary = "Play a made-up shard with things and logins, to build a website against.",
       .flags =
           {
               {"--connect", "HOST:PORT", "The sidecar's link address", &options->connect},
@@ -140,6 +142,7 @@ Command SimulateCommand() {
               {"--seed", "N", "The same seed gives the same world (default 1)", &options->seed},
               {"--houses", "N", "How many houses (default 12)", &options->houses},
               {"--vendors", "N", "How many vendors (default 12)", &options->vendors},
+              {"--boats", "N", "How many boats (default 0)", &options->boats},
               {"--frames", "N", "Stop once this many are acked or printed", &options->pace.frames},
               {"--rate", "N", "Frames a second (default 4); 0 is as fast as possible",
                &options->pace.frames_per_second},

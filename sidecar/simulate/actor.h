@@ -18,7 +18,7 @@ class Actor {
   // When it next acts. Only Act() moves it, and only forward.
   virtual Instant due() const = 0;
   virtual void Act(Frames& out) = 0;
-  // Adds its frame to a sweep, if it is a house or a vendor that exists.
+  // Adds its frame to a sweep, if it is a thing that exists.
   virtual void Describe(Instant /*at*/, Frames& /*out*/) const {}
 };
 
@@ -27,7 +27,7 @@ inline constexpr std::array<std::string_view, 12> kCharacters{
     "Aldric",  "Brenna", "Corwin", "Delia",  "Edric",   "Fenna",
     "Garrick", "Hilde",  "Ivor",   "Jorunn", "Kestrel", "Lysander"};
 
-// What houses and vendors have in common.
+// What houses, vendors and boats have in common.
 struct Property {
   static Property Draw(std::uint32_t serial, Dice& dice);
   void Write(JsonWriter& json) const;

@@ -35,6 +35,7 @@ void EmitterOptions::Filter(Frames& frames) const {
     const std::string_view about = frame.String("of").value_or(frame.Text("kind"));
     return (about.starts_with("house") && !IsOn("houses.enabled")) ||
            (about.starts_with("vendor") && !IsOn("vendors.enabled")) ||
+           (about.starts_with("boat") && !IsOn("boats.enabled")) ||
            (about.starts_with("account.login") && !IsOn("logins.enabled"));
   });
   std::vector<std::string> left_out;

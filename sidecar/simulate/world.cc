@@ -1,5 +1,6 @@
 #include "simulate/world.h"
 
+#include "simulate/boat.h"
 #include "simulate/house.h"
 #include "simulate/player.h"
 #include "simulate/vendor.h"
@@ -17,6 +18,9 @@ World::World(const WorldOptions& options) : options_(options), now_(options.star
   }
   for (const std::string_view character : kCharacters) {
     actors_.push_back(std::make_unique<Player>(Dice(seeds.Roll()), character, now_));
+  }
+  for (std::size_t i = 0; i < options.boats; ++i) {
+    actors_.push_back(std::make_unique<Boat>(Dice(seeds.Roll()), next_item_, now_));
   }
   for (std::size_t i = 0; i < actors_.size(); ++i) agenda_.emplace(actors_[i]->due(), i);
 }
@@ -38,6 +42,7 @@ void World::AdvanceTo(Instant until, Frames& out) {
 void World::Sweep(Frames& out) const {
   SweepOf("houses", std::span(actors_).first(options_.houses), out);
   SweepOf("vendors", std::span(actors_).subspan(options_.houses, options_.vendors), out);
+  if (options_.boats > 0) SweepOf("boats", std::span(actors_).last(options_.boats), out);
 }
 
 void World::Heartbeat(Frames& out) const {

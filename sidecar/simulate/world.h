@@ -17,6 +17,7 @@ struct WorldOptions {
   std::uint64_t seed = 1;
   std::size_t houses = 12;
   std::size_t vendors = 12;
+  std::size_t boats = 0;
   Instant start;
 };
 
@@ -31,7 +32,7 @@ class World {
 
   // Lives through all that falls due up to `until`. The clock never goes back.
   void AdvanceTo(Instant until, Frames& out);
-  // Every house, then every vendor, each between sweep.begin and sweep.end.
+  // Every house, vendor and boat, each sort between sweep.begin and sweep.end.
   void Sweep(Frames& out) const;
   void Heartbeat(Frames& out) const;
 
@@ -48,7 +49,7 @@ class World {
   // ServUO numbers mobiles from 1 and items, such as houses, from 0x40000000.
   std::uint32_t next_mobile_ = 0x00001000;
   std::uint32_t next_item_ = 0x40001000;
-  std::vector<std::unique_ptr<Actor>> actors_;        // Houses, then vendors, then players.
+  std::vector<std::unique_ptr<Actor>> actors_;        // Houses, vendors, players, boats.
   std::set<std::pair<Instant, std::size_t>> agenda_;  // One entry an actor.
 };
 

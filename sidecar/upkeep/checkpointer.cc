@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kChunkBytes = 512 * kKiB;
 constexpr std::uint64_t kLeastTailBytes = 32 * kMiB;
 // Waiting for a tail in proportion to the state keeps the cost for each frame the same at any size.
-constexpr std::uint64_t kTailPerStateByte = 6;
+constexpr std::uint64_t kTailPerStateByte = 4;
 constexpr Millis kLongestWait = std::chrono::hours(1);
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST(House, ASentDateStandsAndIsChecked) {
       House(
           R"("stage":"IDOC","ownerAcct":"Aldric")",
           R"("dynamicDecay":true,"nextStage":"2026-09-03T00:00:00Z","estimatedCollapse":"2026-09-02T00:00:00Z")"),
-      R"("acct":"aldric","collapseAt":"2026-09-02T00:00:00.000Z","warnings":["collapse-disagrees"])");
+      R"("collapseAt":"2026-09-02T00:00:00.000Z","warnings":["collapse-disagrees"])");
 }
 
 TEST(Login, OnlyAResultHasAVerdict) {

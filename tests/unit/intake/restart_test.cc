@@ -2,6 +2,7 @@
 #include <array>
 #include <random>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "intake/file_intake.h"
 #include "intake/recorder.h"
@@ -120,6 +121,12 @@ struct Life {
     intake.processor().Resume({});
   }
 
+  // All that the last line set off comes first.
+  void Take(const std::string& line) {
+    while (intake.processor().has_duties()) intake.processor().Work();
+    intake.Take({1}, {line}, Arrival::At({kWall}));
+  }
+
   void Commit(Lines& events) {
     Collect(log.pending(), events);
     ASSERT_TRUE(recorder.Commit(log, intake.sessions().TakeChanges(), {}, {}).ok());
@@ -197,10 +204,10 @@ TEST_P(Stories, RestartsChangeNoEvent) {
       life->Commit(events);
       if (random() % 3 > 0) life->FinishCheckpoint();
       // This frame is never committed, so it must leave no trace.
-      life->intake.Take({1}, {Stamped(House(1, "IDOC"), 9000h, 9000)}, Arrival::At({kWall}));
+      life->Take(Stamped(House(1, "IDOC"), 9000h, 9000));
       life.emplace(folder_.path(), ++epoch);
     }
-    life->intake.Take({1}, {line}, Arrival::At({kWall}));
+    life->Take(line);
     if (random() % 25 > 0) continue;
     life->Commit(events);
     if (life->writer || random() % 4 > 0) {
@@ -241,6 +248,63 @@ TEST_P(Stories, AReplayGivesTheEventsOfTheLiveRun) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Stories, testing::Range(1U, 9U));
+
+// Timers, notices and an empty sweep, each for more things than one step takes.
+Lines CrowdedStory() {
+  Lines lines = {Stamped(Hello("boot"), 0h)};
+  const auto send = [&lines](Millis at, const std::string& members) {
+    lines.push_back(Stamped(members, at, std::ssize(lines)));
+  };
+  for (int serial = 1; serial <= 600; ++serial) {
+    send(0h, House(serial, "IDOC", 20h, Cat("owner", serial / 2)));
+    send(0h, Vendor(serial, 80h, Cat("owner", serial / 2)));
+  }
+  send(1h, Heartbeat());
+  send(9h, Heartbeat());
+  send(30h, Heartbeat());
+  send(30h, Begin("houses"));
+  send(30h, End("houses", 0));
+  send(30h, R"("kind":"server.shutdown")");
+  return lines;
+}
+
+TEST(Duties, GoOutInBoundedStepsThatSurviveKills) {
+  const Lines story = CrowdedStory();
+  Lines unbroken;
+  watch::State state(StorySettings().alerts, BuiltInCatalog().things());
+  EventLog log({.epoch = 1});
+  Intake replay(BuiltInCatalog(), {}, {}, state, log);
+  for (const std::string& line : story) replay.Take({1}, {line}, Arrival::At({kWall}));
+  Collect(log.pending(), unbroken);
+
+  const ScratchFolder folder;
+  std::mt19937 random(1);
+  Epoch epoch = 1;
+  std::optional<Life> life(std::in_place, folder.path(), epoch);
+  Lines events;
+  const auto hello = [&life](const std::string& shard) {
+    return life->intake.Take({2}, {Stamped(Hello("boot", shard), 0h)}, Arrival::At({kWall})).fate;
+  };
+  for (const std::string& line : story) {
+    life->Take(line);
+    const Epoch before = epoch;
+    while (life->intake.processor().has_duties()) {
+      ASSERT_EQ(hello("britannia"), Intake::Fate::kWaits);
+      life->Commit(events);
+      if (random() % 3 == 0) life->StepCheckpoint(SIZE_MAX);
+      const Position start = life->log.last().position;
+      life->intake.processor().Work();
+      EXPECT_LT(life->log.last().position - start, 500);
+      if (random() % 3 == 0) life.emplace(folder.path(), ++epoch);
+    }
+    if (epoch != before) life->Take(story.front());
+  }
+  life->Commit(events);
+  EXPECT_GT(epoch, 4);
+  for (Lines* some : {&events, &unbroken})
+    std::erase_if(*some, [](const std::string& one) { return absl::StrContains(one, "hello"); });
+  ExpectSame(events, unbroken);
+}
 
 }  // namespace
 }  // namespace shardwire::intake

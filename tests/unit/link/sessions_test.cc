@@ -38,7 +38,7 @@ TEST_F(SessionsTest, ResumesFromTheStoredMark) {
   Hello(1, "stored");
   EXPECT_TRUE(Send(1, 7).duplicate);
   EXPECT_EQ(Send(1, 10).missed, 2);
-  EXPECT_THAT(Replies(), ElementsAre(R"(1{"kind":"link.welcome","protocol":5,"ack":7})",
+  EXPECT_THAT(Replies(), ElementsAre(R"(1{"kind":"link.welcome","protocol":5,"ack":7,"things":[]})",
                                      R"(1{"kind":"link.ack","seq":10})"));
 }
 
@@ -47,8 +47,9 @@ TEST_F(SessionsTest, TheSameBootTakesOverWhatIsNotYetCommitted) {
   Replies();
   Send(1, 1);
   EXPECT_EQ(Hello(2, "x"), "");
-  EXPECT_THAT(Replies(), ElementsAre(R"(1{"kind":"link.ack","seq":1})", "1 close",
-                                     R"(2{"kind":"link.welcome","protocol":5,"ack":1})"));
+  EXPECT_THAT(Replies(),
+              ElementsAre(R"(1{"kind":"link.ack","seq":1})", "1 close",
+                          R"(2{"kind":"link.welcome","protocol":5,"ack":1,"things":[]})"));
 }
 
 TEST_F(SessionsTest, AnotherBootWaitsForFifteenSecondsOfSilence) {

@@ -52,6 +52,26 @@ TEST(World, TimeRunsForwardAndEachAttemptGetsItsResult) {
   EXPECT_EQ(verdicts.size(), 2);
 }
 
+TEST(World, BoatsSinkThirteenDaysAfterTheirLastRefresh) {
+  World world({.houses = 0, .vendors = 0, .boats = 10, .start = kStart});
+  Frames frames;
+  world.Sweep(frames);
+  world.AdvanceTo(kStart + kSpan, frames);
+  std::map<std::string, Instant> sinks_at;
+  std::set<std::string> causes;
+  ForEach(frames, [&](const Fields& frame, Instant at) {
+    const std::string serial(frame.Text("serial"));
+    if (frame.Text("kind") == "boat.decay") {
+      sinks_at[serial] = frame.Time("sinksAt").value();
+      EXPECT_TRUE(at == kStart || sinks_at[serial] == at + 13 * 24h);
+    } else if (frame.Text("kind") == "boat.removed") {
+      causes.emplace(frame.Text("cause"));
+      EXPECT_EQ(frame.Text("cause") == "sunk", at > sinks_at.at(serial));
+    }
+  });
+  EXPECT_THAT(causes, testing::ElementsAre("docked", "sunk"));
+}
+
 TEST(World, HousesDecayAsServUoDoes) {
   const std::map<std::string_view, std::pair<Millis, Millis>> lengths{
       {"LikeNew", {1h, 1h}},  {"Slightly", {24h, 48h}}, {"Somewhat", {24h, 48h}},

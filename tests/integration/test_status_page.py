@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from harness.browser import open_page
 from harness.frames import HOUR, beat, house, instant, login, padded, sweep, vendor, vendor_due
+from harness.safes import with_safes
 
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=20_000)
@@ -16,6 +17,11 @@ expect.set_options(timeout=20_000)
 def log_in(page, token):
     page.get_by_label("Read token").fill(token)
     page.get_by_role("button", name="Open").click()
+
+
+def search(page, text):
+    page.get_by_label("Account, character, shop or serial").fill(text)
+    page.keyboard.press("Enter")
 
 
 @pytest.fixture
@@ -57,8 +63,8 @@ def test_shows_every_section_and_players_text_as_text(page, sidecar, origin):
     )
     expect(page.get_by_role("status")).to_have_text("Ready")
     expect(page.locator("#health")).to_contain_text("Shard britanniaConnected")
-    expect(page.locator("#houses")).to_contain_text("Fairly1")
-    expect(page.locator("#vendors")).to_contain_text("under a day2")
+    expect(page.locator("#things [data-key=houses]")).to_contain_text("Fairly1")
+    expect(page.locator("#things [data-key=vendors]")).to_contain_text("under a day2")
     expect(page.locator("#events")).to_contain_text(MARKUP)
     expect(page.locator("#alerts")).to_contain_text(MARKUP)
     expect(page.locator("#rejections")).to_contain_text("/stage")
@@ -116,7 +122,8 @@ def test_puts_the_house_that_falls_next_first_and_reaches_every_alert(browser, s
     open_page(page, sidecar)
     rows = page.locator("#alerts li")
     in_tokyo = instant(falls_at + 9 * HOUR)[11:16]
-    expect(rows.first).to_contain_text(re.compile(rf"The Keep due in 6 min, .* {in_tokyo} GMT\+9"))
+    expect(rows.first).to_contain_text(re.compile(rf"IDOC due in 6 min, .* {in_tokyo} GMT\+9"))
+    expect(rows.first).to_contain_text('Your house "The Keep" is in danger of collapsing.')
     expect(rows.first).to_contain_text("britannia · 0x00000063")
     seen = rows.all_inner_texts()
     for number in (2, 3):
@@ -143,19 +150,15 @@ def test_answers_when_a_vendor_goes(page, sidecar):
     open_page(page, sidecar)
     found = page.locator("#found")
 
-    def search(text):
-        page.get_by_label("Account, character, shop or serial").fill(text)
-        page.keyboard.press("Enter")
-
     for text in ("sir åke", "ingots", "0x1a2b3", "ALDRIC"):
-        search(text)
+        search(page, text)
         expect(found).to_contain_text("Fine Ingots dismissed in 5 h")
         expect(found).to_contain_text("at the game server 203.0.113.7")
         expect(found).not_to_contain_text("Reagents")
     expect(found.locator("h3")).to_have_text(
         ["Houses", "Vendors", "Alerts", "Notice of aldric", "Recent logins of aldric"]
     )
-    search(MARKUP)
+    search(page, MARKUP)
     expect(found).to_contain_text(f"Nothing matches {MARKUP}.")
 
 
@@ -164,9 +167,56 @@ def test_a_date_that_has_passed_is_not_told_as_what_happened(page, sidecar):
     late = vendor_due(now - 2 * HOUR, t=now - 3 * HOUR, shopName="Fine Ingots")
     sidecar.deliver(*sweep("vendors", late, t=now))
     open_page(page, sidecar)
-    page.get_by_label("Account, character, shop or serial").fill("ingots")
-    page.keyboard.press("Enter")
+    search(page, "ingots")
     expect(page.locator("#found")).to_contain_text("Fine Ingots dismissal was due 2 h ago")
+
+
+def test_shows_boats_and_a_shards_own_things(page, start, write):
+    sidecar, now = start(*with_safes(write)), int(time.time() * 1000)
+    open_page(page, sidecar)
+    boat = {"kind": "boat.decay", "t": now, "ownerAcct": "Aldric", "map": "Trammel"}
+    safe = {"kind": "safe.listing", "t": now, "holder": "Aldric", "box": "B7", "state": "Worn"}
+    sidecar.deliver(
+        boat | {"serial": "0x1", "name": "Gull", "sinksAt": instant(now + 5 * HOUR)},
+        boat | {"serial": "0x2", "name": "Tern", "sinksAt": instant(now + 240 * HOUR)},
+        safe | {"name": MARKUP, "map": {"toString": 1}, "lock": {"pins": 5}},
+        {"kind": "server.shutdown", "t": now},
+    )
+    for count in "boats: 2", "safes: 1":
+        expect(page.locator("#health")).to_contain_text(count)
+    expect(page.locator("#things [data-key=boats]")).to_contain_text(
+        "time leftoverdue0under a day1"
+    )
+    expect(page.locator("#things [data-key=safes]")).to_have_text(
+        "Safes by stageSound0Worn1Broken0"
+    )
+    for part in "#alerts", "#events":
+        expect(page.locator(part)).to_contain_text('Your boat "Gull" on Trammel is decaying')
+        expect(page.locator(part)).to_contain_text(f"{MARKUP} is Worn.")
+
+    search(page, "aldric")
+    found = page.locator("#found")
+    expect(found.locator("h3")).to_have_text(["Boats", "Safes", "Alerts", "Notice of aldric"])
+    _, safes, _, notice = found.locator("ul").all()
+    expect(found).to_contain_text("Tern sinksAt: in 10 days")
+    expect(safes).to_have_text(
+        f"{MARKUP} holder: Aldric state: Worn lock.pins: 5 britannia · B7 · account aldric"
+    )
+    expect(notice).to_contain_text(f"{MARKUP} is Worn.")
+    assert page.locator("img").count() == 0
+
+
+def test_names_the_house_of_an_alert_that_has_no_text(page, sidecar):
+    def as_released(route):
+        alerts = route.fetch().json()
+        del alerts["items"][0]["data"]["text"]
+        route.fulfill(json=alerts)
+
+    sidecar.deliver(house(stage="IDOC", name="The Keep", map="Felucca", x=0, y=7))
+    page.route("**/v1/alerts?*", as_released)
+    open_page(page, sidecar)
+    expect(page.locator("#alerts")).to_contain_text("The Keep Felucca 0, 7")
+    page.unroute_all(behavior="wait")
 
 
 def test_groups_rejections_and_keeps_what_is_selected(page, sidecar):

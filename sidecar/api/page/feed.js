@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { byId, element } from "./common.js";
 import { date, timeOfDay } from "./dates.js";
 import { keepFresh } from "./panel.js";
-import { line, remark, shardOf, title } from "./rows.js";
+import { line, remark, sentences, shardOf, title } from "./rows.js";
 
 /** @typedef {import("./common.js").Json} Json */
 
@@ -18,6 +18,9 @@ function eventRow(event) {
   const { verdict, dismissalAt, collapseAt } = data.derived ?? {};
   const due = dismissalAt ?? collapseAt;
   const lead = element("span", "faint", `${timeOfDay(time)} ${shardOf(event)}`);
+  if (data.text && (type === "alert.raised" || type === "alert.updated")) {
+    return element("li", "", line("", lead, title("", type), data.rule, data.level), sentences(data.text));
+  }
   const facts = [data.shopName ?? data.name ?? subject, data.stage, data.rule, data.level, verdict, data.cause, data.code];
   return element("li", "", line("", lead, title(type === "frame.rejected" ? "bad" : "", type), ...facts, due && `due ${date(due)}`));
 }

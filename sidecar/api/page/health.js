@@ -27,7 +27,7 @@ function tile(title, headline, tone, ...details) {
 }
 
 /** @param {Json} shard */
-function shardTile({ name, link, down, late, dropped, silentSec, houses, vendors, saving, heldNews, heldBecause }) {
+function shardTile({ name, link, down, late, dropped, silentSec, things, saving, heldNews, heldBecause }) {
   const gone = link === "disconnected";
   // A plain link that has ended has no silence, and nobody expects it back.
   const goneTone = silentSec === undefined ? "" : "warn";
@@ -35,7 +35,7 @@ function shardTile({ name, link, down, late, dropped, silentSec, houses, vendors
     `Shard ${name}`,
     down ? "Down" : gone ? "Disconnected" : late ? "Silent" : saving ? "Saving" : "Connected",
     down ? "bad" : gone ? goneTone : late || dropped ? "warn" : "good",
-    `${counted(houses, "house")}, ${counted(vendors, "vendor")}`,
+    Object.entries(things).map(([thing, count]) => `${thing}:\u00a0${number(count)}`).join(", "),
     late && `Nothing has come for ${duration(silentSec)}`,
     dropped && `It has dropped ${counted(dropped, "frame")}`,
     heldNews && `The news of ${counted(heldNews, "alert")} is held, because ${heldBecause}`,

@@ -26,6 +26,9 @@ export function line(className, ...facts) {
  */
 export const title = (tone, text) => element("b", tone, playerText(text));
 
+/** @param {string} name A thing's, such as `boats`. */
+export const capitalised = (name) => name.charAt(0).toUpperCase() + name.slice(1);
+
 /** @param {string} words */
 export const remark = (words) => element("li", "faint", words);
 
@@ -37,17 +40,22 @@ export const remark = (words) => element("li", "faint", words);
 export const when = (verb, instant, shard) => instant && element("span", "", `${verb} ${distance(instant, shard)}, ${date(instant)}`);
 
 /**
- * Says which house or vendor it is, whose, and where.
- * @param {Json} data
- * @param {string} shard
+ * A shard's own things may hold any value in any field.
+ * @param {unknown} value
  */
-export function whereabouts(data, shard) {
-  const acct = data.acct ?? data.derived?.acct;
-  const spot = typeof data.x === "number" ? `${data.x}, ${data.y}` : undefined;
-  const place = [data.map, data.region, spot].filter(Boolean).join(" ");
-  const facts = [shard, data.serial, data.ownerName, acct && `account ${acct}`, place, data.ip].filter(Boolean);
-  return element("p", "faint", ...facts.flatMap((fact, at) => [at > 0 && " · ", playerText(fact)]));
-}
+const isPlain = (value) => typeof value === "number" || (typeof value === "string" && value !== "");
+
+/** @param {Json} data */
+export const placeOf = ({ map, region, x, y }) => [map, region, [x, y].filter(isPlain).join(", ")].filter(isPlain).join(" ");
+
+/**
+ * Says which thing it is, whose, and where.
+ * @param {...unknown} facts Absent ones are left out.
+ */
+export const whereabouts = (...facts) => element("p", "faint", ...facts.filter(isPlain).flatMap((fact, at) => [at > 0 && " · ", playerText(fact)]));
+
+/** @param {string} text Of an alert. It holds names that players typed. */
+export const sentences = (text) => element("p", "", playerText(text, 2048));
 
 /**
  * @param {Json} data An alert, or an item of a notice.
@@ -57,6 +65,9 @@ export function whereabouts(data, shard) {
 export function alertRow(data, shard, raisedAt) {
   const tone = data.rule === "shard-down" ? "bad" : (TONES[data.level] ?? "warn");
   const head = title(tone, [data.rule, data.outcome ?? data.level].filter(Boolean).join(" "));
-  const dated = when("due", data.dueAt, shard) ?? when("noted", raisedAt, shard);
-  return keyed(data.alertId ?? "", element("li", "", line("", head, data.name ?? data.vendorName, dated), whereabouts(data, shard)));
+  const dated = when("due", data.dueAt, shard) ?? when("last chance to claim", data.reclaimBy, shard) ?? when("noted", raisedAt, shard);
+  // What an earlier release stored has no text.
+  const said = data.text ? sentences(data.text) : line("", data.name ?? data.vendorName, placeOf(data));
+  const whose = whereabouts(shard, data.serial, data.ownerName, data.acct && `account ${data.acct}`, data.ip);
+  return keyed(data.alertId ?? "", element("li", "", line("", head, dated), said, whose));
 }

@@ -1,53 +1,15 @@
 // Answers a player's question, such as "when does my vendor go?".
 import { get } from "./api.js";
-import { byId, element, number, playerText } from "./common.js";
-import { date, secondsUntil, timeOfDay } from "./dates.js";
-import { alertRow, line, remark, shardOf, title, TONES, when, whereabouts } from "./rows.js";
+import { byId, element, number, playerText, RequestError } from "./common.js";
+import { date, timeOfDay } from "./dates.js";
+import { alertRow, capitalised, line, remark, shardOf, title } from "./rows.js";
+import { thingRows } from "./things.js";
 
 /** @typedef {import("./common.js").Json} Json */
 
 const MOST_OF_AN_ACCOUNT = 200;
 const MOST_BY_NAME = 20;
 const MOST_ACCOUNTS = 3;
-
-/** @param {Json} event */
-const dueOf = ({ data }) => data.derived?.dismissalAt ?? data.derived?.collapseAt ?? data.derived?.condemnAt ?? "9999";
-
-/** @param {Json[]} events */
-const soonestFirst = (events) => events.sort((a, b) => dueOf(a).localeCompare(dueOf(b)));
-
-/**
- * A date that has passed does not mean that it has happened: the house or vendor is still listed.
- * @param {string} verb For a date that lies ahead.
- * @param {string} noun For one that has passed.
- * @param {string | undefined} instant
- * @param {string} shard
- */
-const forecast = (verb, noun, instant, shard) => instant && when(secondsUntil(instant, shard) > 0 ? verb : `${noun} was due`, instant, shard);
-
-/** @param {Json} event */
-function houseRow(event) {
-  const { data } = event;
-  const shard = shardOf(event);
-  const { collapseAt, condemnAt } = data.derived ?? {};
-  const stage = element("span", TONES[data.stage] ?? "", playerText(data.stage));
-  const falls = forecast("falls", "collapse", collapseAt, shard) ?? "no date of collapse is known";
-  const head = line("", title("", data.name || "A house"), stage, data.decayType, falls, forecast("condemned", "condemnation", condemnAt, shard));
-  return element("li", "", head, whereabouts(data, shard));
-}
-
-/** @param {Json} event */
-function vendorRow(event) {
-  const { data } = event;
-  const shard = shardOf(event);
-  const { dismissalAt, dismissalCause, exempt, houseAtRisk } = data.derived ?? {};
-  const [verb, noun] = dismissalCause === "rental" ? ["lease ends", "end of lease"] : ["dismissed", "dismissal"];
-  const goes = forecast(verb, noun, dismissalAt, shard) ?? (exempt ? "pays no fees" : "no date of dismissal is known");
-  const funds = typeof data.fees?.funds === "number" ? `holds ${number(data.fees.funds)} gold` : undefined;
-  const risk = houseAtRisk ? element("span", "warn", "its house may fall sooner") : undefined;
-  const head = line("", title("", data.shopName || data.name || "A vendor"), data.shopName && data.name, goes, funds, risk);
-  return element("li", "", head, whereabouts(data, shard));
-}
 
 /** @param {Json} event */
 function loginRow(event) {
@@ -90,6 +52,25 @@ async function find(route, sought, signal, query) {
 }
 
 /**
+ * @param {string} sought
+ * @param {AbortSignal} signal
+ */
+async function findThings(sought, signal) {
+  const { shards, thingTopics } = await get("status", signal);
+  return Promise.all(
+    Object.keys(thingTopics ?? shards[0]?.things ?? {}).map(async (thing) => {
+      try {
+        const found = await find(`state/${thingTopics?.[thing] ?? thing}`, sought, signal, { items: "false" });
+        return { ...found, shown: group([capitalised(thing)], thingRows(thing, found.events)) };
+      } catch (error) {
+        if (!(error instanceof RequestError && error.status === 404)) throw error;
+        return { events: [], cut: false, shown: group([capitalised(thing)], [remark("These cannot be searched, because their topic has another name.")]) };
+      }
+    }),
+  );
+}
+
+/**
  * @param {string} acct
  * @param {AbortSignal} signal
  */
@@ -106,18 +87,14 @@ async function accountGroups(acct, signal) {
  * @param {AbortSignal} signal
  */
 async function search(sought, signal) {
-  const found = await Promise.all([
-    find("houses", sought, signal),
-    find("vendors", sought, signal, { items: "false" }),
-    find("alerts", sought, signal, { order: "urgency" }),
-  ]);
-  const [houses, vendors, alerts] = found;
-  const owners = new Set(found.flatMap(({ events }) => events.map(({ data }) => data.derived?.acct ?? data.acct)).filter(Boolean));
+  const [things, alerts] = await Promise.all([findThings(sought, signal), find("alerts", sought, signal, { order: "urgency" })]);
+  const found = [...things, alerts];
+  const ofThings = things.flatMap(({ events }) => events.map(({ data }) => data.derived?.acct));
+  const owners = new Set([...ofThings, ...alerts.events.map(({ data }) => data.acct)].filter(Boolean));
   const few = owners.size <= MOST_ACCOUNTS;
   const accounts = new Set([sought.toLowerCase(), ...(few ? owners : [])]);
   const groups = [
-    ...group(["Houses"], soonestFirst(houses.events).map(houseRow)),
-    ...group(["Vendors"], soonestFirst(vendors.events).map(vendorRow)),
+    ...things.flatMap(({ shown }) => shown),
     ...group(["Alerts"], alerts.events.map((event) => alertRow(event.data, shardOf(event), event.time))),
     ...(await Promise.all([...accounts].map((acct) => accountGroups(acct, signal)))).flat(),
   ];

@@ -40,16 +40,9 @@ export interface NoticeItem {
    */
   alertId: string;
   /**
-   * The rule that the alert belongs to.
+   * The rule that the alert belongs to, such as `house-decay`, `boat-decay` or `login-failures`. An overlay can add rules.
    */
-  rule:
-    | "vendor-dismissal"
-    | "house-decay"
-    | "login-failures"
-    | "login-after-failures"
-    | "login-new-address"
-    | "house-condemned"
-    | "vendor-house-decay";
+  rule: string;
   /**
    * The time before the date, such as `72h`; the stage of the house, such as `IDOC`; or `Condemned`.
    */
@@ -59,7 +52,7 @@ export interface NoticeItem {
    */
   acct?: string;
   /**
-   * The house's or vendor's serial: 0x and 8 upper-case hex digits.
+   * The serial of the house, vendor or boat. Another thing has its key under the key's own name, and the fields that its overlay shows.
    */
   serial?: string;
   /**
@@ -117,9 +110,13 @@ export interface NoticeItem {
    */
   dismissalCause?: "fees" | "rental";
   /**
-   * What has happened, where the item is no longer a warning. `gone` means that it was missing after its date, for a cause that nobody saw.
+   * What is wrong, where, and what to do, in plain sentences with no date. It holds names that players typed.
    */
-  outcome?: "collapsed" | "dismissed" | "gone" | "happened";
+  text?: string;
+  /**
+   * What has happened: the cause of a removal, such as `collapsed`, `dismissed` or `sunk`; `gone` where nobody saw the cause; or `happened` for a login alert.
+   */
+  outcome?: string;
   /**
    * Where the goods went: the house's moving crate, an inventory at the house's sign, a backpack on the ground, or the owner.
    */

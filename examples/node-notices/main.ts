@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import kafkajs from "kafkajs";
-import type { AccountNotice } from "./account-notice.js";
+import type { AccountNotice, NoticeItem } from "./account-notice.js";
 import { ends, type Link, ownerOf, readLinks, readList, type Removal, unlink, writeJson } from "./links.js";
 
 const { values: options } = parseArgs({
@@ -15,15 +15,22 @@ const { values: options } = parseArgs({
   },
 });
 
+/** The sidecar's text has no dates, and it holds names that players typed. */
+function paragraph({ text, rule, level, outcome, name, dueAt, reclaimBy, ip, at }: NoticeItem): string {
+  const date = (instant: string) => new Date(instant).toUTCString();
+  const ahead = (instant: string) => Date.parse(instant) > Date.now();
+  const parts = [
+    ...(text ? [text] : [rule, outcome ?? level, name]), // What an earlier release of the sidecar published has no text.
+    dueAt && (ahead(dueAt) ? `Act before ${date(dueAt)}.` : "Act now."),
+    reclaimBy && (ahead(reclaimBy) ? `Claim the goods by ${date(reclaimBy)}.` : "The time to claim the goods has passed."),
+    ip && `That was on ${date(at)}, from ${ip}.`,
+  ];
+  return parts.filter(Boolean).join(" ").replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/gu, " ");
+}
+
 /** Put your mail or private message here. `account` is "shard/name". */
 async function tell(account: string, notice: AccountNotice): Promise<void> {
-  const items = notice.items.map(({ rule, level, outcome, name, dueAt }) => ({
-    rule,
-    state: outcome ?? level,
-    name,
-    notBefore: dueAt && Date.parse(dueAt) > Date.now() ? dueAt : undefined,
-  }));
-  console.log(JSON.stringify({ account, items }));
+  console.log(JSON.stringify({ account, items: notice.items.map(paragraph), more: notice.more }));
 }
 
 // For each account, the newsAt that it was last told of.

@@ -34,6 +34,21 @@ function instant(mixed $text): ?int
     return $moment ? $moment->getTimestamp() * 1000 + (int) $moment->format('v') : null;
 }
 
+/** The sidecar's text has no dates, and it holds names that players typed. */
+function paragraph(array $item): string
+{
+    $date = fn(string $field) => gmdate('l j F, H:i', strtotime($item[$field])) . ' UTC';
+    $ahead = fn(string $field) => strtotime($item[$field]) > time();
+    // What an earlier release of the sidecar published has no text.
+    $text = $item['text'] ?? "{$item['rule']} " . ($item['outcome'] ?? $item['level'] ?? '') . ' ' . ($item['name'] ?? '');
+    if (isset($item['dueAt'])) $text .= $ahead('dueAt') ? " Act before {$date('dueAt')}." : ' Act now.';
+    if (isset($item['reclaimBy'])) {
+        $text .= $ahead('reclaimBy') ? " Claim the goods by {$date('reclaimBy')}." : ' The time to claim the goods has passed.';
+    }
+    if (isset($item['ip'])) $text .= " That was on {$date('at')}, from {$item['ip']}.";
+    return preg_replace('/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]+/u', ' ', $text);
+}
+
 $answer = "The database or the mail failed. PHP's error log may say why.";
 $event = json_decode($body, true, flags: JSON_THROW_ON_ERROR);
 ['type' => $type, 'data' => $data] = $event;
@@ -62,14 +77,14 @@ if ($link && ($type === 'account.removed' || $type === 'account.erased')) {
     } elseif ((!isset($ours, $theirs) || $theirs === $ours) && $newsAt > $link['mailed_news_at']) {
         $db->beginTransaction();
         $change('UPDATE links SET mailed_news_at = ?', $newsAt);
-        $lines = array_map(require __DIR__ . '/wording.php', $items);
+        $lines = array_map('paragraph', $items);
         if (isset($data['more'])) $lines[] = "This mail has no room for {$data['more']} more.";
         $text = implode("\r\n\r\n", [...$lines, "Stop these mails: {$config['unsubscribe']}"]);
-        mail($link['email'], "[$shard] News of your account", $text, [
+        mail($link['email'], "[$shard] News of your account", quoted_printable_encode($text), [
             'From' => $config['from'],
             'MIME-Version' => '1.0',
             'Content-Type' => 'text/plain; charset=UTF-8',
-            'Content-Transfer-Encoding' => '8bit',
+            'Content-Transfer-Encoding' => 'quoted-printable', // A text may be longer than a mail's line.
             'List-Unsubscribe' => "<{$config['unsubscribe']}>",
         ]) or exit; // With no commit, the news is still unsent.
         $db->commit();

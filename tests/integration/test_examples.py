@@ -28,6 +28,7 @@ from standardwebhooks import Webhook
 
 from harness import ROOT, shardwire, wait_for
 from harness.frames import HOUR, beat, house, instant, login, sweep, vendor_due
+from harness.safes import with_safes
 
 NODE = ROOT / "examples/node-notices"
 PHP = ROOT / "examples/php-receiver"
@@ -252,7 +253,7 @@ def event_of(kind, acct, t, **data):
 def item(name, news_at, **fields):
     news = {} if news_at is None else {"newsAt": instant(news_at)}
     alert = {"alertId": name, "rule": "house-decay", "level": "IDOC", "at": instant(now())}
-    return alert | {"name": name} | news | fields
+    return alert | {"text": f"{name} is in danger."} | news | fields
 
 
 def notice(acct, *items, **fields):
@@ -323,7 +324,7 @@ def check_weekend_mails(inbox, friday):
     aldric, brenna, cedric, dara, edda = (mail.get_content() for mail in mails)
     assert re.findall(r'"Shop (\d+)"', aldric) == [str(n) for n in range(1, 16)]
     assert day(friday + 90 * HOUR) in aldric
-    for part in "<b>Þórr</b> Bcc: x", "Felucca (633, 858)", day(friday + 80 * HOUR), "sign":
+    for part in "<b>Þórr</b> Bcc: x", "Felucca at 633, 858", day(friday + 80 * HOUR), "sign":
         assert part in brenna
     assert "203.0.113.7" in cedric
     assert "was dismissed" in dara and "moving crate" in dara and "UTC" not in dara
@@ -375,7 +376,7 @@ def test_a_player_links_confirms_and_unsubscribes_in_a_browser(sidecar, portal, 
     inbox.take()
     page.get_by_role("button", name="Confirm").click()
     (mail,) = inbox.take("aldric")
-    assert mail["Subject"] == "[britannia] Your house may collapse (and 1 more)"
+    assert mail["Subject"] == f"[britannia] Act before {day(t + 9 * HOUR)}"
 
     unsubscribe = address_in(mail, "unsubscribe")
     assert dict(mail.raw_items())["List-Unsubscribe"] == f"<{unsubscribe}>"
@@ -548,39 +549,6 @@ def test_the_php_receiver_mails_once(sidecar, inbox, php):
     check_receiver(php.hook, sidecar, inbox, now() - 72 * HOUR)
 
 
-def test_a_mail_has_no_date_that_has_passed_and_no_old_funds(sidecar, portal, inbox, php):
-    past, ahead = now() - HOUR, now() + 50 * HOUR
-    items = [
-        {"rule": "vendor-dismissal", "level": "24h", "dueAt": instant(past), "funds": 777},
-        {"rule": "vendor-dismissal", "dismissalCause": "rental", "dueAt": instant(ahead)},
-        {"rule": "house-decay", "level": "Greatly", "decayType": "Condemned"},
-        {"rule": "house-condemned", "level": "72h", "dueAt": instant(ahead)},
-        {"rule": "vendor-house-decay", "level": "IDOC", "vendorName": "Mara"},
-        {"rule": "a-later-rule"},
-        {"rule": "house-decay", "outcome": "collapsed"},
-        {
-            "rule": "vendor-house-decay",
-            "outcome": "collapsed",
-            "goods": "inventory",
-            "reclaimBy": instant(past),
-        },
-    ]
-    common = {"alertId": "1", "serial": "0x00000001", "name": "Oak", "at": instant(past)}
-    event = notice(
-        "aldric", *(common | item | {"newsAt": instant(past)} for item in items), more=12
-    )
-    portal.serve(sidecar)
-    portal.link("aldric", now())
-    php.add_link("aldric", now())
-    for url in portal.hook, php.hook:
-        assert post_event(url, event) == 204
-        text = inbox.take("aldric")[0].get_content()
-        print(text)
-        assert (text.count('"Oak"'), text.count(day(ahead)), text.count("UTC")) == (7, 2, 2)
-        assert "12 more" in text
-        assert not re.search(r"\b777\b|ouble-click", text)
-
-
 BOM = "\ufeff"
 HARMLESS = {
     "clean": lambda text: text,
@@ -632,8 +600,6 @@ def test_the_php_receiver_refuses_until_it_is_repaired_and_keeps_its_secret(php,
         *((config, change(php.config).encode()) for change in BROKEN.values()),
         (config, php.config.encode("utf-16")),
         (config, None),
-        (php.site / "wording.php", b"<?php return function ("),
-        (php.site / "wording.php", None),
         (php.sendmail, b"raise SystemExit(75)"),
         (php.sendmail, None),
     ]
@@ -742,7 +708,7 @@ class Node:
             self.add_link("last", now())
             self.launch()
         wait_for(lambda: self.told().get("britannia/last") == marker["data"]["newsAt"], "news", 60)
-        return sorted((acct, json.dumps(items)) for acct, items in self.printed() if acct != "last")
+        return sorted((acct, "\n".join(items)) for acct, items in self.printed() if acct != "last")
 
 
 @pytest.fixture
@@ -851,6 +817,60 @@ def test_a_removal_that_is_read_again_spares_an_account_that_a_rollback_brought_
         website.process.kill()
         website.launch()
     assert (website.take(removed), website.linked()) == ([], ["aldric"])
+
+
+def minute(milliseconds):
+    """A pattern for the day and time, as any of the examples writes them."""
+    moment = datetime.fromtimestamp(milliseconds / 1000, timezone.utc)
+    return rf"\w+,? 0?{moment.day} {moment:%b}[^:]+{moment:%H:%M}"
+
+
+def test_a_mail_is_each_items_text_with_no_date_that_has_passed(website):
+    past, ahead = now() - HOUR, now() + 50 * HOUR
+    cases = [
+        ({"dueAt": instant(past), "funds": 777}, r" Act now\."),
+        ({"dueAt": instant(ahead), "rule": "a-later-rule"}, f" Act before {minute(ahead)}.*"),
+        ({"reclaimBy": instant(ahead)}, f" Claim the goods by {minute(ahead)}.*"),
+        ({"reclaimBy": instant(past)}, r" The time to claim the goods has passed\."),
+        ({"ip": "203.0.113.7", "at": instant(past)}, f" That was on {minute(past)}.*203.0.113.7."),
+        ({"outcome": "eaten", "rule": "a-later-rule"}, ""),
+    ]
+    items = [item(f"Oak{number}", past, **fields) for number, (fields, _) in enumerate(cases)]
+    long = item("Long", past, text="Þ" * 600 + "\r\n\u202eend")
+    released = item("Old", past) | {"name": "The Keep"}
+    del released["text"]
+    website.add_link("aldric", LINKED)
+    ((_, text),) = website.take(notice("aldric", *items, long, released, more=12))
+    lines = text.splitlines()
+    for number, (_, ending) in enumerate(cases):
+        assert any(re.fullmatch(rf"Oak{number} is in danger\.{ending}", one) for one in lines), text
+    assert {"Þ" * 600 + " end", "house-decay IDOC The Keep"} <= set(lines)
+    assert isinstance(website, Node) or "12 more" in text
+
+
+@pytest.mark.parametrize("name", ["portal", "php", "node"])
+def test_a_boat_and_a_shards_own_thing_are_mailed(request, start, write, name):
+    sidecar, t = start(*with_safes(write)), now() - HOUR
+    website = request.getfixturevalue(name)
+    if name == "portal":
+        website.serve(sidecar)
+    boat = {"kind": "boat.decay", "t": t, "ownerAcct": "Aldric", "map": "Trammel"}
+    safe = {"kind": "safe.listing", "t": t, "holder": "Aldric", "box": "B7", "name": "Old Iron"}
+    sidecar.deliver(
+        boat | {"serial": "0x1", "name": "Gull", "sinksAt": instant(t + 9 * HOUR)},
+        boat | {"serial": "0x2", "name": "Tern", "sinksAt": instant(t + 1000)},
+        safe | {"claimBy": instant(t + 30 * HOUR)},
+        {"kind": "boat.removed", "t": t + 2000, "serial": "0x2", "cause": "sunk"},
+        {"kind": "server.shutdown", "t": now()},
+    )
+    website.add_link("aldric", LINKED)
+    ((_, text),) = website.take(*sidecar.get("/v1/notices").json()["items"])
+    for pattern in (
+        f'Your boat "Gull" on Trammel is decaying.* Act before {minute(t + 9 * HOUR)}',
+        f"Claim Old Iron before it is lost. Act before {minute(t + 30 * HOUR)}",
+        'Your boat "Tern" on Trammel has sunk.',
+    ):
+        assert re.search(pattern, text), text
 
 
 def test_a_mail_leaves_out_what_is_doubtful_or_not_yet_news(website):

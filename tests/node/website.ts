@@ -25,6 +25,8 @@ export function overHttp(
   typeOf(vendors.items[0].data.fees?.rent?.price).is<number | undefined>(true);
   typeOf(alerts.items[0].data.ip).is<string | undefined>(true);
   typeOf(notices.items[0].data.items[0].dismissalCause).is<"fees" | "rental" | undefined>(true);
+  typeOf(alerts.items[0].data.text).is<string | undefined>(true);
+  typeOf(notices.items[0].data.items[0].rule).is<string>(true);
   typeOf(market.items[0].vendor.x).is<number | undefined>(true);
   if (event.type === "alert.raised") typeOf(event.data.expiresAt).is<string>(true);
 }
@@ -37,6 +39,7 @@ export function fromKafka(record: kafka.Vendors, notice: kafka.AccountNoticeEven
     typeOf(record.data.fees?.rent?.price).is<number | undefined>(true);
   }
   typeOf(notice.data.items[0].dismissalCause).is<"fees" | "rental" | undefined>(true);
+  typeOf(notice.data.items[0].text).is<string | undefined>(true);
   typeOf(alert.ip).is<string | undefined>(true);
   typeOf(war.data.kills).is<number | undefined>(true);
 }

@@ -1,6 +1,6 @@
 """What the portal does with an event, wherever it came from."""
 
-from . import links, mail, owners, wording
+from . import display, links, mail, owners
 from .owners import Json
 
 
@@ -27,7 +27,7 @@ def take_removal(shard: str, event: Json) -> None:
         if created is not None and link.acct_created is not None:
             ended = created >= link.acct_created
         else:
-            ended = link.linked_at <= wording.parse(event["time"]).timestamp()
+            ended = link.linked_at <= display.parse(event["time"]).timestamp()
         if ended:
             links.remove(db, link)
 

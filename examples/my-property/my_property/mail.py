@@ -9,7 +9,7 @@ from email.utils import formatdate, make_msgid
 from typing import Any
 from urllib.parse import urlsplit
 
-from . import wording
+from . import letter
 from .links import Link
 from .settings import settings
 
@@ -51,7 +51,7 @@ def send(to: str, subject: str, body: str, headers: dict[str, str]) -> None:
 def send_confirmation(link: Link) -> None:
     # It does not name the account, since the address may be mistyped.
     body = (
-        f"Do you want warnings about your houses, vendors and logins on {link.shard}\n"
+        f"Do you want warnings about your property and logins on {link.shard}\n"
         "at this address? Then confirm it within a day:\n\n"
         f"{address_of(f'/confirm/{link.confirm_token}')}\n\n"
         "If you did not ask for this, do nothing. You will get no more mail.\n"
@@ -61,7 +61,7 @@ def send_confirmation(link: Link) -> None:
 
 def send_notice(link: Link, notice: dict[str, Any]) -> None:
     unsubscribe = address_of(f"/unsubscribe/{link.unsubscribe_token}")
-    subject, text = wording.letter(link.shard, notice, link.mailed_news_at)
+    text = letter.body(link.shard, notice, link.mailed_news_at)
     body = (
         f"{text}\n\n-- \n"
         f"Your houses and vendors: {address_of('/')}\n"
@@ -72,7 +72,7 @@ def send_notice(link: Link, notice: dict[str, Any]) -> None:
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
     }
     try:
-        send(link.email, subject, body, headers)
+        send(link.email, letter.subject(link.shard, notice), body, headers)
     except smtplib.SMTPRecipientsRefused as refusal:
         if any(code < 500 for code, _ in refusal.recipients.values()):
             raise

@@ -1,10 +1,10 @@
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
 using Server;
 using Server.Commands;
 using Server.Mobiles;
-using Server.Multis;
 using Server.Network;
 
 namespace Shardwire
@@ -21,21 +21,22 @@ namespace Shardwire
         private static readonly TimeSpan SaveNoticeWait = TimeSpan.FromMilliseconds(50);
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
         private static readonly JsonWriter Json = new JsonWriter();
+        private static readonly List<ISweeper> Sweepers = new List<ISweeper>();
 
         private static Options options;
         private static Link link;
         private static Stock stock;
-        private static Sweeper houses;
-        private static Sweeper vendors;
-        private static Vendors vendorFacts;
+        private static Vendors vendors;
         private static AccountRemovals accounts;
         private static Logins logins;
         private static LinkCodes linkCodes;
         private static LinkCommand linkCommand;
+        private static Action addOwnThings;
         private static long connectsSeen;
         private static long dropsReported;
         private static long requestsAnswered;
         private static int switchesSeen;
+        private static int turn;
         private static long heartbeatDueMs;
 
         public static SliceTimes Slices { get; } = new SliceTimes();
@@ -46,10 +47,25 @@ namespace Shardwire
             Log.Guard("starting", Start);
         }
 
-        public static void SweepNow()
+        // Sends a shard's own thing, wherever the sidecar's overlay has it. Call it from an Initialize.
+        public static void Watch<T>(Watched<T> own) where T : class, IEntity
         {
-            houses.RequestWhole();
-            vendors.RequestWhole();
+            Action add = () => Log.Guard("adding a thing", () => Add(own, null, options.HouseSweepSec));
+            // ServUO initialises scripts in no set order.
+            if (Sweepers.Count == 0)
+                addOwnThings += add;
+            else
+                add();
+        }
+
+        public static void SweepNow() => Sweepers.ForEach(sweeper => sweeper.RequestWhole());
+
+        private static void Add<T>(Watched<T> watched, Option enabled, Option pollSeconds) where T : class, IEntity
+        {
+            // Each one's sweeps would say that the other's things are gone.
+            if (Sweepers.Any(sweeper => sweeper.Name == watched.Name))
+                throw new ArgumentException($"Two things are named {watched.Name}.");
+            Sweepers.Add(new Sweeper<T>(watched, enabled, pollSeconds, accounts, link));
         }
 
         private static void Start()
@@ -61,19 +77,19 @@ namespace Shardwire
             link = new Link(linkSettings, Log.Write);
             // Whichever of these told a website a name, it must hear that the name is void.
             accounts = new AccountRemovals(
-                () => options.Logins.On || options.Houses.On || options.Vendors.On || settings.LinkUrl != null, link);
-            houses = new Sweeper(new Houses(options), accounts, link);
+                () => options.Logins.On || settings.LinkUrl != null || Sweepers.Any(sweeper => sweeper.Sending), link);
             stock = new Stock(options);
-            vendorFacts = new Vendors(options, stock, accounts);
-            vendors = new Sweeper(vendorFacts, accounts, link);
-            houses.RememberAll();
-            vendors.RememberAll();
+            vendors = new Vendors(options, stock, accounts);
+            Add(new Houses(), options.Houses, options.HouseSweepSec);
+            Add(vendors, options.Vendors, options.VendorSweepSec);
+            Add(new Boats(), options.Boats, options.HouseSweepSec);
+            addOwnThings?.Invoke();
             logins = new Logins(options, accounts, link);
 
             EventSink.AccountLogin += e => Log.Guard("reporting a login", () => logins.OnAccountLogin(e));
             EventSink.GameLogin += e => Log.Guard("reporting a login", () => logins.OnGameLogin(e));
-            EventSink.ItemDeleted += e => OnDeleted(houses, e.Item as BaseHouse);
-            EventSink.MobileDeleted += e => OnDeleted(vendors, e.Mobile as PlayerVendor);
+            EventSink.ItemDeleted += e => OnDeleted(e.Item);
+            EventSink.MobileDeleted += e => OnDeleted(e.Mobile);
             EventSink.MobileDeleted += e => stock.Forget(e.Mobile as PlayerVendor);
             EventSink.BeforeWorldSave += e => Log.Guard("reporting a save", BeforeSave);
             EventSink.AfterWorldSave += e => Log.Guard("reporting a save", AfterSave);
@@ -106,10 +122,11 @@ namespace Shardwire
             AnswerRequests();
             SendHeartbeatIfDue();
             RunSlice();
-            vendorFacts.WatchDue();
+            vendors.WatchDue();
         }
 
-        private static int WorldSwitches => options.Houses.Value | options.Vendors.Value << 1 | options.VendorItems.Value << 2 | options.VendorDetails.Value << 3;
+        private static int WorldSwitches =>
+            options.Houses.Value | options.Vendors.Value << 1 | options.VendorItems.Value << 2 | options.VendorDetails.Value << 3 | options.Boats.Value << 4;
 
         // From the game thread, so that every frame after an answer obeys it.
         private static void AnswerRequests()
@@ -149,23 +166,28 @@ namespace Shardwire
             long nowMs = Uptime.ElapsedMilliseconds;
             double started = Uptime.Elapsed.TotalMilliseconds;
             double spent = 0;
-            long sentLimit = houses.Sent + vendors.Sent + MaxFramesPerSlice;
-            // Both step each turn, so neither kind starves the other.
-            while (spent < options.SliceMs.Value && houses.Sent + vendors.Sent < sentLimit &&
-                   (houses.Step(nowMs) | vendors.Step(nowMs)))
+            long frames = 0;
+            // They step in turn, from one slice to the next, so none starves another.
+            for (int idle = 0; idle < Sweepers.Count && spent < options.SliceMs.Value && frames < MaxFramesPerSlice;)
             {
-                spent = Uptime.Elapsed.TotalMilliseconds - started;
+                turn = (turn + 1) % Sweepers.Count;
+                ISweeper sweeper = Sweepers[turn];
+                long sentBefore = sweeper.Sent;
+                idle = sweeper.Step(nowMs) ? 0 : idle + 1;
+                frames += sweeper.Sent - sentBefore;
+                if (idle == 0)
+                    spent = Uptime.Elapsed.TotalMilliseconds - started;
             }
             if (spent > 0)
                 Slices.Add(spent);
         }
 
         // Runs for every deletion in the game, so the usual case allocates nothing.
-        private static void OnDeleted(Sweeper sweeper, IEntity entity)
+        private static void OnDeleted(IEntity entity)
         {
             try
             {
-                if (entity != null)
+                foreach (ISweeper sweeper in Sweepers)
                     sweeper.OnDeleted(entity);
             }
             catch (Exception error)
@@ -210,7 +232,10 @@ namespace Shardwire
                 }
                 foreach (string line in link.Describe().Split('\n'))
                     command.Mobile.SendMessage(line.TrimEnd());
-                command.Mobile.SendMessage($"Watching {houses.Known} houses and {vendors.Known} vendors; {Log.Faults} faults.");
+                string watching = string.Join(", ", Sweepers.Select(sweeper => sweeper.Known + " " + sweeper.Name));
+                command.Mobile.SendMessage($"Watching {watching}; {Log.Faults} faults.");
+                foreach (ISweeper unwanted in Sweepers.Where(sweeper => link.Connected && !link.Wants(sweeper.Name)))
+                    command.Mobile.SendMessage($"No {unwanted.Name} are sent: the sidecar's overlay has no such thing.");
                 command.Mobile.SendMessage(stock.Status);
                 command.Mobile.SendMessage(linkCommand?.Status ?? "Players cannot link: Config/Shardwire.cfg has no LinkUrl.");
                 command.Mobile.SendMessage($"99% of sweep slices took at most {Slices.Percentile(99):F2} ms.");

@@ -6,25 +6,17 @@ using Server.Multis;
 
 namespace Shardwire
 {
-    internal sealed class Houses : IWatched
+    internal sealed class Houses : Watched<BaseHouse>
     {
-        private readonly Options options;
         private readonly HashSet<int> lastSeenHeld = new HashSet<int>();
 
-        public Houses(Options options)
-        {
-            this.options = options;
-        }
+        public override string Name => "houses";
+        public override string ListedKind => "house.decay";
+        public override string RemovedKind => "house.removed";
 
-        public string Of => "houses";
-        public string Kind => "house.decay";
-        public string RemovedKind => "house.removed";
-        public bool Enabled => options.Houses.On;
-        public int PollSeconds => options.HouseSweepSec.Value;
+        public override IEnumerable<BaseHouse> List() => BaseHouse.AllHouses;
 
-        public IEntity[] List() => BaseHouse.AllHouses.ToArray();
-
-        public Mobile OwnerOf(IEntity entity) => ((BaseHouse)entity).Owner;
+        public override Mobile OwnerOf(BaseHouse house) => house.Owner;
 
         public static bool IsHeld(BaseHouse house) => house.HasRentedVendors || house.VendorInventories.Count > 0;
 
@@ -37,22 +29,21 @@ namespace Shardwire
             return wasHeld ? null : "collapsed";
         }
 
-        public void Remember(IEntity entity)
+        public override void Remember(BaseHouse house)
         {
-            if (IsHeld((BaseHouse)entity))
-                lastSeenHeld.Add(entity.Serial.Value);
+            if (IsHeld(house))
+                lastSeenHeld.Add(house.Serial.Value);
             else
-                lastSeenHeld.Remove(entity.Serial.Value);
+                lastSeenHeld.Remove(house.Serial.Value);
         }
 
-        public void DescribeEnd(IEntity deleted, JsonWriter json)
+        public override void DescribeRemoval(BaseHouse deleted, JsonWriter json)
         {
-            json.Field("cause", RemovalCause((BaseHouse)deleted, lastSeenHeld.Remove(deleted.Serial.Value)));
+            json.Field("cause", RemovalCause(deleted, lastSeenHeld.Remove(deleted.Serial.Value)));
         }
 
-        public void Describe(IEntity entity, JsonWriter json)
+        public override void Describe(BaseHouse house, JsonWriter json)
         {
-            var house = (BaseHouse)entity;
             // Reading the level may move the house on a stage, so it comes before the dates.
             DecayLevel stage = house.DecayLevel;
             DecayType type = house.DecayType;

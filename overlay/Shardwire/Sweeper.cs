@@ -1,43 +1,30 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Server;
 using Server.Accounting;
 
 namespace Shardwire
 {
-    // One kind of thing that is polled: ServUO has no event for decay or fees.
-    internal interface IWatched
-    {
-        string Of { get; }
-        string Kind { get; }
-        string RemovedKind { get; }
-        bool Enabled { get; }
-        int PollSeconds { get; }
-        IEntity[] List();
-        Mobile OwnerOf(IEntity entity);
-        // Notes what a deletion would erase. It comes before each Describe, and changes nothing in the game.
-        void Remember(IEntity entity);
-        void Describe(IEntity entity, JsonWriter json);
-        // Also forgets it.
-        void DescribeEnd(IEntity deleted, JsonWriter json);
-    }
-
-    // Walks every house, or every vendor, one a step. A whole sweep sends each between sweep.begin
-    // and sweep.end; the passes in between send only what has changed.
-    internal sealed class Sweeper
+    // Walks all of one thing, such as every house, one a step: ServUO has no event for decay or fees.
+    // A whole sweep sends each between sweep.begin and sweep.end; the passes in between send only
+    // what has changed.
+    internal sealed class Sweeper<T> : ISweeper where T : class, IEntity
     {
         private const long WholeEveryMs = 6 * 60 * 60 * 1000;
         // A whole sweep waits for a slow sidecar, but not so long that changes go unseen.
         private const long MaxWaitMs = 10 * 1000;
 
-        private readonly IWatched watched;
+        private readonly Watched<T> watched;
+        private readonly Option enabled;
+        private readonly Option pollSeconds;
         private readonly AccountRemovals accounts;
         private readonly Link link;
         private readonly JsonWriter json = new JsonWriter();
         private readonly Dictionary<int, Sighting> lastSent = new Dictionary<int, Sighting>();
         private readonly HashSet<int> swept = new HashSet<int>();
 
-        private IEntity[] pass;
+        private T[] pass;
         private int next;
         private bool whole;
         private bool hasSwept;
@@ -45,25 +32,24 @@ namespace Shardwire
         private long passEndedMs;
         private long steppedMs;
 
-        public Sweeper(IWatched watched, AccountRemovals accounts, Link link)
+        // A shard's own thing has no switch, so `enabled` may be null.
+        public Sweeper(Watched<T> watched, Option enabled, Option pollSeconds, AccountRemovals accounts, Link link)
         {
             this.watched = watched;
+            this.enabled = enabled;
+            this.pollSeconds = pollSeconds;
             this.accounts = accounts;
             this.link = link;
+            Name = watched.Name;
+            // A house that fell due while the shard was down goes at the first timer slice, before any sweep.
+            foreach (T thing in List() ?? new T[0])
+                Log.Guard("reading " + Name, () => RememberIfPresent(thing));
         }
 
+        public string Name { get; }
+        public bool Sending => (enabled == null || enabled.On) && link.Wants(Name);
         public int Known => lastSent.Count;
         public long Sent { get; private set; }
-
-        // A house that fell due while the shard was down goes at the first timer slice, before any sweep.
-        public void RememberAll()
-        {
-            foreach (IEntity entity in watched.List())
-            {
-                if (!entity.Deleted)
-                    Log.Guard("reading the world", () => Remember(entity));
-            }
-        }
 
         // A sweep under way is given up: the sidecar would not trust its end.
         public void RequestWhole()
@@ -76,7 +62,7 @@ namespace Shardwire
         // Returns false where there is nothing to do for now.
         public bool Step(long nowMs)
         {
-            if (!watched.Enabled || (pass == null && !TryBegin(nowMs)))
+            if (!Sending || (pass == null && !TryBegin(nowMs)))
                 return false;
             if (whole && !HasRoom)
             {
@@ -94,44 +80,74 @@ namespace Shardwire
 
         public void OnDeleted(IEntity entity)
         {
-            int serial = entity.Serial.Value;
+            var thing = entity as T;
+            if (thing != null)
+                Remove(thing);
+        }
+
+        private void Remove(T thing)
+        {
+            int serial = thing.Serial.Value;
             Sighting last;
             // ServUO reuses serials, and keeps deleted vendors listed beside their successors.
-            if (!lastSent.TryGetValue(serial, out last) || !ReferenceEquals(last.Entity, entity))
+            if (!lastSent.TryGetValue(serial, out last) || !ReferenceEquals(last.Thing, thing))
                 return;
             lastSent.Remove(serial);
             // Deleting an account takes it from its characters, and its name may be a stranger's by now.
-            IAccount owner = watched.OwnerOf(entity)?.Account ?? last.Owner;
+            IAccount owner = watched.OwnerOf(thing)?.Account ?? last.Owner;
             json.Begin(watched.RemovedKind).Serial("serial", serial);
             WriteOwner(owner);
-            watched.DescribeEnd(entity, json);
-            if (!watched.Enabled)
+            watched.DescribeRemoval(thing, json);
+            if (!Sending)
                 return;
+            accounts.Introduce(owner);
+            Send(FrameClass.Essential);
             if (whole)
                 swept.Add(serial);
-            accounts.Introduce(owner);
-            link.Send(json, FrameClass.Essential);
         }
 
-        private Sighting Remember(IEntity entity)
+        private bool IsPresent(T thing) => !thing.Deleted && watched.Includes(thing);
+
+        private void RememberIfPresent(T thing)
         {
-            watched.Remember(entity);
+            if (IsPresent(thing))
+                Remember(thing);
+        }
+
+        private Sighting Remember(T thing)
+        {
+            watched.Remember(thing);
             Sighting last;
-            if (!lastSent.TryGetValue(entity.Serial.Value, out last) || !ReferenceEquals(last.Entity, entity))
-                lastSent[entity.Serial.Value] = last = new Sighting { Entity = entity };
-            last.Owner = watched.OwnerOf(entity)?.Account;
+            if (!lastSent.TryGetValue(thing.Serial.Value, out last) || !ReferenceEquals(last.Thing, thing))
+                lastSent[thing.Serial.Value] = last = new Sighting { Thing = thing };
+            last.Owner = watched.OwnerOf(thing)?.Account;
             return last;
+        }
+
+        // Null after a fault, since an empty sweep would say that all are gone.
+        private T[] List()
+        {
+            T[] all = null;
+            Log.Guard("listing " + Name, () => all = watched.List().ToArray());
+            return all;
         }
 
         private bool HasRoom => link.Connected && !link.Backlogged;
 
         private bool TryBegin(long nowMs)
         {
-            whole = nowMs >= wholeDueMs && HasRoom;
+            bool wholeIsDue = nowMs >= wholeDueMs && HasRoom;
             // Before the first sweep the sidecar trusts nothing of this boot, so changes can wait.
-            if (!whole && (!hasSwept || nowMs < passEndedMs + watched.PollSeconds * 1000L))
+            if (!wholeIsDue && (!hasSwept || nowMs < passEndedMs + pollSeconds.Value * 1000L))
                 return false;
-            pass = watched.List();
+            pass = List();
+            if (pass == null)
+            {
+                passEndedMs = nowMs;
+                wholeDueMs = nowMs + pollSeconds.Value * 1000L;
+                return false;
+            }
+            whole = wholeIsDue;
             next = 0;
             steppedMs = nowMs;
             if (whole)
@@ -139,43 +155,46 @@ namespace Shardwire
                 hasSwept = true;
                 wholeDueMs = nowMs + WholeEveryMs;
                 swept.Clear();
-                link.Send(json.Begin("sweep.begin").Field("of", watched.Of), FrameClass.State);
+                json.Begin("sweep.begin").Field("of", Name);
+                Send(FrameClass.State);
             }
             return true;
         }
 
         // Returns false where it needs another step.
-        private bool Visit(IEntity entity)
+        private bool Visit(T thing)
         {
             try
             {
-                if (entity.Deleted)
-                    OnDeleted(entity);
-                else if ((watched as IPrepared)?.Prepare(entity) ?? true)
-                    SendIfDue(entity);
+                if (!IsPresent(thing))
+                    Remove(thing);
+                else if (watched.Prepare(thing))
+                    SendIfDue(thing);
                 else
                     return false;
             }
             catch (Exception error)
             {
-                Log.Fault("reading " + entity.Serial, error);
+                // Counted though not sent: the count is then off, and nothing is taken for missing.
+                if (whole && thing != null)
+                    swept.Add(thing.Serial.Value);
+                Log.Fault($"reading {thing?.Serial} of {Name}", error);
             }
             return true;
         }
 
-        private void SendIfDue(IEntity entity)
+        private void SendIfDue(T thing)
         {
-            int serial = entity.Serial.Value;
-            // Counted first: if reading it throws, the count is off, and nothing is taken for missing.
+            int serial = thing.Serial.Value;
             if (whole)
                 swept.Add(serial);
-            Sighting last = Remember(entity);
-            json.Begin(watched.Kind)
+            Sighting last = Remember(thing);
+            json.Begin(watched.ListedKind)
                 .Serial("serial", serial)
-                .Field("ownerName", watched.OwnerOf(entity)?.RawName);
+                .Field("ownerName", watched.OwnerOf(thing)?.RawName);
             WriteOwner(accounts.Introduce(last.Owner));
-            WritePlace(entity);
-            watched.Describe(entity, json);
+            WritePlace(thing);
+            watched.Describe(thing, json);
 
             ulong fingerprint = json.Fingerprint();
             if (last.Fingerprint == fingerprint && !whole)
@@ -183,7 +202,15 @@ namespace Shardwire
             last.Fingerprint = fingerprint;
             // A large frame allocates as much as several small ones, and counts as several.
             Sent += 1 + json.Length / 2048;
-            link.Send(json, FrameClass.State);
+            Send(FrameClass.State);
+        }
+
+        private void Send(FrameClass frameClass)
+        {
+            // The link would count it as a drop, and each drop starts every sweep again.
+            if (!json.IsFrame(QueuedFrame.MaxBodyBytes))
+                throw new InvalidOperationException("The frame is over 512 KiB, or a Begin lacks its End.");
+            link.Send(json, frameClass, Name);
         }
 
         private void WriteOwner(IAccount owner)
@@ -197,22 +224,24 @@ namespace Shardwire
             // A vendor is parked off the map while its house is redesigned.
             if (entity.Map == null || entity.Map == Map.Internal)
                 return;
-            Region region = Region.Find(entity.Location, entity.Map);
+            // An item's own location may be its place in a bag.
+            Point3D place = (entity as Item)?.GetWorldLocation() ?? entity.Location;
+            Region region = Region.Find(place, entity.Map);
             while (region != null && string.IsNullOrEmpty(region.Name))
                 region = region.Parent;
             json.Field("map", entity.Map.Name)
                 .Field("region", region?.Name)
-                .Field("x", entity.X)
-                .Field("y", entity.Y)
-                .Field("z", entity.Z);
+                .Field("x", place.X)
+                .Field("y", place.Y)
+                .Field("z", place.Z);
         }
 
         private void End(long nowMs)
         {
             if (whole)
             {
-                json.Begin("sweep.end").Field("of", watched.Of).Field("count", swept.Count);
-                link.Send(json, FrameClass.State);
+                json.Begin("sweep.end").Field("of", Name).Field("count", swept.Count);
+                Send(FrameClass.State);
             }
             whole = false;
             pass = null;
@@ -221,7 +250,7 @@ namespace Shardwire
 
         private sealed class Sighting
         {
-            public IEntity Entity;
+            public T Thing;
             public IAccount Owner;
             public ulong Fingerprint;
         }

@@ -17,7 +17,6 @@ namespace Shardwire
         private DateTime nextPay;
         private int funds;
         private bool renews;
-        private BaseHouse house;
         private bool houseHeld;
         private Item sample;
 
@@ -26,6 +25,7 @@ namespace Shardwire
             this.vendor = vendor;
         }
 
+        public BaseHouse House { get; private set; }
         public int Charge { get; private set; }
         public bool Watched { get; set; }
 
@@ -38,8 +38,8 @@ namespace Shardwire
             funds = VendorFees.Funds(vendor);
             Charge = VendorFees.Charge(vendor);
             renews = (vendor as RentedVendor)?.Renew ?? false;
-            house = vendor.House;
-            houseHeld = house != null && Houses.IsHeld(house);
+            House = vendor.House;
+            houseHeld = House != null && Houses.IsHeld(House);
             Item pack = vendor.Backpack;
             sample = pack != null && pack.Items.Count > 0 ? pack.Items[0] : null;
         }
@@ -53,10 +53,10 @@ namespace Shardwire
         public bool IsDueBy(DateTime at) =>
             !vendor.Deleted && ((!vendor.IsCommission && vendor.NextPayTime <= at) || LeaseEndsBy(at));
 
-        public void WriteEnd(JsonWriter json)
+        public void WriteEnd(Mobile owner, JsonWriter json)
         {
             json.Field("cause", Cause());
-            WriteGoods(json);
+            WriteGoods(owner, json);
         }
 
         private bool LeaseEndsBy(DateTime at) => (vendor as RentedVendor)?.RentalExpireTime <= at;
@@ -64,8 +64,8 @@ namespace Shardwire
         // Null where it cannot be told.
         private string Cause()
         {
-            if (house != null && house.Deleted)
-                return Houses.RemovalCause(house, houseHeld);
+            if (House != null && House.Deleted)
+                return Houses.RemovalCause(House, houseHeld);
             // A dismissal hands the goods back. Only a plain deletion destroys them.
             if (sample != null && sample.Deleted && !FeeWasTaken)
                 return "deleted";
@@ -79,18 +79,20 @@ namespace Shardwire
             return !FeeWasTaken || left == expected ? "deleted" : null;
         }
 
-        private void WriteGoods(JsonWriter json)
+        private void WriteGoods(Mobile owner, JsonWriter json)
         {
-            VendorInventory inventory = house?.VendorInventories.FindLast(IsOurs);
+            VendorInventory inventory = House?.VendorInventories.FindLast(IsOurs);
             if (inventory != null)
             {
-                json.Field("goods", "inventory").Field("reclaimBy", inventory.ExpireTime);
+                // They are kept for whoever placed it, and the house's next owner cannot claim them.
+                if (inventory.Owner == owner)
+                    json.Field("goods", "inventory").Field("reclaimBy", inventory.ExpireTime);
                 return;
             }
             var holder = sample == null || sample.Deleted ? null : sample.RootParent as Item;
             if (holder == null)
                 return;
-            if (ReferenceEquals(holder, house?.MovingCrate))
+            if (ReferenceEquals(holder, House?.MovingCrate))
                 json.Field("goods", "crate");
             else if (holder.Location == vendor.Location && holder.LastMoved >= seenAt)
                 json.Field("goods", "ground").Field("reclaimBy", holder.LastMoved + holder.DecayTime);

@@ -6,7 +6,7 @@ using Server.Multis;
 
 namespace Shardwire
 {
-    internal sealed class Vendors : IWatched, IPrepared
+    internal sealed class Vendors : Watched<PlayerVendor>
     {
         private const int MaxLooksPerTick = 32;
 
@@ -23,33 +23,28 @@ namespace Shardwire
             this.accounts = accounts;
         }
 
-        public string Of => "vendors";
-        public string Kind => "vendor.listing";
-        public string RemovedKind => "vendor.removed";
-        public bool Enabled => options.Vendors.On;
-        public int PollSeconds => options.VendorSweepSec.Value;
+        public override string Name => "vendors";
+        public override string ListedKind => "vendor.listing";
+        public override string RemovedKind => "vendor.removed";
 
         // Far enough ahead that a poll comes first, even a slow one.
-        private DateTime Soon => DateTime.UtcNow.AddSeconds(PollSeconds + 60);
+        private DateTime Soon => DateTime.UtcNow.AddSeconds(options.VendorSweepSec.Value + 60);
 
-        public IEntity[] List()
+        // pub57 makes this list with the first vendor, and never takes a deleted one off it.
+        public override IEnumerable<PlayerVendor> List() => PlayerVendor.PlayerVendors ?? new List<PlayerVendor>();
+
+        // Who can run it, as PlayerVendor.IsOwner has it. Its Owner stays when the house changes hands.
+        public override Mobile OwnerOf(PlayerVendor vendor)
         {
-            // pub57 makes this list with the first vendor, and never takes a deleted one off it.
-            List<PlayerVendor> all = PlayerVendor.PlayerVendors;
-            return all == null ? new IEntity[0] : all.ToArray();
+            BaseHouse house = vendor.Deleted ? trails[vendor].House : vendor.House;
+            if (!Game.ModernRules || vendor is RentedVendor || house == null)
+                return vendor.Owner;
+            bool sameAccount = vendor.Owner?.Account != null && vendor.Owner.Account == house.Owner?.Account;
+            return sameAccount ? vendor.Owner : house.Owner;
         }
 
-        // When a character is deleted, whoever inherits the house runs its vendors, but not the rented ones.
-        public Mobile OwnerOf(IEntity entity)
+        public override void Remember(PlayerVendor vendor)
         {
-            var vendor = (PlayerVendor)entity;
-            bool orphaned = vendor.Owner == null || vendor.Owner.Deleted;
-            return orphaned && !(vendor is RentedVendor) ? vendor.House?.Owner : vendor.Owner;
-        }
-
-        public void Remember(IEntity entity)
-        {
-            var vendor = (PlayerVendor)entity;
             VendorTrail trail;
             if (!trails.TryGetValue(vendor, out trail))
                 trails[vendor] = trail = new VendorTrail(vendor);
@@ -69,19 +64,18 @@ namespace Shardwire
             }
         }
 
-        public void DescribeEnd(IEntity deleted, JsonWriter json)
+        public override void DescribeRemoval(PlayerVendor vendor, JsonWriter json)
         {
-            var vendor = (PlayerVendor)deleted;
+            Mobile owner = OwnerOf(vendor);
             VendorTrail trail = trails[vendor];
             trails.Remove(vendor);
-            trail.WriteEnd(json);
+            trail.WriteEnd(owner, json);
         }
 
-        public bool Prepare(IEntity entity) => stock.Prepare((PlayerVendor)entity);
+        internal override bool Prepare(PlayerVendor vendor) => stock.Prepare(vendor);
 
-        public void Describe(IEntity entity, JsonWriter json)
+        public override void Describe(PlayerVendor vendor, JsonWriter json)
         {
-            var vendor = (PlayerVendor)entity;
             json.Field("name", vendor.Name).Field("shopName", vendor.ShopName).Field("searchable", vendor.VendorSearch);
             WriteHouse(vendor.House, json);
             VendorFees.Write(vendor, trails[vendor].Charge, json);

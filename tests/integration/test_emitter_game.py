@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+import socket
 import struct
 import subprocess
 from datetime import datetime, timedelta, timezone
@@ -112,10 +113,10 @@ class Game:
         self.expect("sweep.end", of="houses")
         self.expect("sweep.end", of="vendors")
 
-    def sweep(self):
-        before = len(self.events("sweep.end", of="vendors"))
+    def sweep(self, of="vendors"):
+        before = len(self.events("sweep.end", of=of))
         self.call("Emitter", "SweepNow")
-        wait_for(lambda: len(self.events("sweep.end", of="vendors")) > before, "a sweep")
+        wait_for(lambda: len(self.events("sweep.end", of=of)) > before, "a sweep")
 
     def stop(self):
         """Returns every frame that the emitter has sent, but for the hello."""
@@ -130,17 +131,30 @@ class Game:
     def expect(self, kind, **fields):
         return wait_for(lambda: self.events(kind, **fields), f"{kind} with {fields}")[-1]
 
+    def close(self):
+        try:
+            self.process.communicate(timeout=10)
+        finally:
+            self.process.kill()
+        assert self.process.returncode == 0, self.console
+        assert self.events("frame.rejected") == []
+        derived = [event["data"].get("derived", {}) for event in self.sidecar.events()]
+        assert not any(each.get("warnings") for each in derived)
+
+
+def compile_game(program, *more):
+    sources = [*ROOT.glob("overlay/Shardwire/**/*.cs"), *ROOT.glob("tests/emitter/game/*.cs")]
+    flags = ["-langversion:6", "-warnaserror", "-noconfig", "-r:System", "-r:System.Core"]
+    subprocess.run(["mcs", *flags, f"-out:{program}", *sources, *more], check=True)
+    return program
+
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     """One for the rules from before Age of Shadows, and one for a server that has lost them."""
     folder = tmp_path_factory.mktemp("game")
-    sources = [*ROOT.glob("overlay/Shardwire/**/*.cs"), *ROOT.glob("tests/emitter/game/*.cs")]
-    flags = ["-langversion:6", "-warnaserror", "-noconfig", "-r:System", "-r:System.Core"]
     for rules in ("NEW_RULES", "OLD_RULES"):
-        subprocess.run(
-            ["mcs", *flags, f"-d:{rules}", f"-out:{folder / rules}", *sources], check=True
-        )
+        compile_game(folder / rules, f"-d:{rules}")
     return folder
 
 
@@ -148,15 +162,8 @@ def programs(tmp_path_factory):
 def game(request, programs, tmp_path, sidecar):
     game = Game(programs / getattr(request, "param", "NEW_RULES"), tmp_path, sidecar)
     yield game
-    try:
-        game.process.communicate(timeout=10)
-    finally:
-        game.process.kill()
-    assert game.process.returncode == 0, game.console
+    game.close()
     assert "fault" not in game.console or "A test asked for this." in game.console
-    assert game.events("frame.rejected") == []
-    derived = [event["data"].get("derived", {}) for event in sidecar.events()]
-    assert not any(each.get("warnings") for each in derived)
 
 
 def test_a_house_is_followed_from_its_owners_absence_to_its_collapse(game):
@@ -232,6 +239,110 @@ def test_a_vendor_with_no_owner_takes_the_account_of_its_house(game):
     vendor = game.vendor(Owner=None)
     game.start()
     assert game.expect("vendor.listing", serial=vendor)["ownerAcct"] == "aldric"
+
+
+@pytest.mark.parametrize(
+    ("game", "runs_it"), [("NEW_RULES", "brenna"), ("OLD_RULES", "aldric")], indirect=["game"]
+)
+def test_a_vendor_belongs_to_whoever_can_run_it_after_its_house_is_given_away(game, runs_it):
+    vendor, rented = game.vendor(), game.vendor("RentedVendor")
+    game.start()
+    game.set(game.house, Owner=game.new("Mobile", game.new("Account", "brenna"), "Brenna"))
+    game.sweep()
+    assert game.expect("vendor.listing", serial=vendor)["ownerAcct"] == runs_it
+    assert game.expect("vendor.listing", serial=rented)["ownerAcct"] == "aldric"
+    game.call(game.house, "Delete")
+    assert game.expect("vendor.removed", serial=vendor)["ownerAcct"] == runs_it
+
+
+def test_a_boat_is_followed_until_it_sinks(game):
+    sinks = from_now(2 * DAY)
+    boat = game.new("BaseBoat", game.owner, ShipName="The Gull", TimeOfDecay=sinks)
+    game.start()
+    listed = game.expect("boat.decay", serial=boat, name="The Gull", sinksAt=spelled(sinks))
+    assert (listed["ownerAcct"], listed["acctCreated"]) == ("aldric", CREATED)
+    assert game.expect("sweep.end", of="boats", count=1)["derived"]["complete"]
+    game.expect("alert.raised", rule="boat-decay", level="72h", serial=boat)
+
+    game.call(boat, "Settle", 2)
+    game.expect("boat.decay", z=listed["z"] - 2)
+    game.call(boat, "Settle", 3)
+    game.call(boat, "Sink")
+    game.expect("boat.removed", serial=boat, cause="sunk", ownerAcct="aldric", acctCreated=CREATED)
+
+
+def test_a_boat_that_did_not_sink_is_not_said_to(game):
+    overdue, sinking, moved = (
+        game.new("BaseBoat", game.owner, TimeOfDecay=from_now(-DAY)) for _ in range(3)
+    )
+    game.start()
+    game.call(overdue, "Delete")
+    game.expect("boat.removed", serial=overdue, cause="deleted")
+    game.call(sinking, "Settle", 5)
+    game.call(sinking, "Delete")
+    game.expect("boat.removed", serial=sinking, cause="deleted")
+    game.call(moved, "LowerAndDelete", 20)
+    assert "cause" not in game.expect("boat.removed", serial=moved)
+
+
+def test_a_boat_in_dry_dock_is_removed_once_and_comes_back(game):
+    boat = game.new("BaseBoat", game.owner)
+    game.start()
+    game.expect("boat.decay")
+    game.call(boat, "Dock")
+    game.expect("boat.removed", cause="docked")
+    game.sweep("boats")
+    assert game.expect("sweep.end", of="boats")["count"] == 0
+    game.call(boat, "Launch")
+    wait_for(lambda: len(game.events("boat.decay")) > 1, "the boat")
+    assert len(game.events("boat.removed")) == 1
+
+
+def test_only_a_boat_that_decays_has_a_date_and_some_are_not_listed(game):
+    kept, ownerless = game.new("BaseBoat", game.owner, DoesDecay=False), game.new("BaseBoat", None)
+    game.new("BaseBoat", game.owner, IsRowBoat=True)
+    game.new("BaseBoat", game.new("Mobile", None, "a pirate", Player=False))
+    game.start()
+    game.expect("sweep.end", of="boats", count=2)
+    assert "sinksAt" not in game.expect("boat.decay", serial=kept)
+    assert "ownerAcct" not in game.expect("boat.decay", serial=ownerless)
+
+
+def test_an_option_turns_boats_on_at_once(game):
+    game.configure(Boats=False)
+    game.new("BaseBoat", game.owner)
+    game.start()
+    assert game.events("boat.decay") == game.events("sweep.begin", of="boats") == []
+    assert game.sidecar.command("options", "set", "boats.enabled=true").returncode == 0
+    game.expect("sweep.end", of="boats", count=1)
+
+
+def welcome(listener, heartbeats, **more):
+    """Plays a sidecar that acks nothing, and returns the frames up to that heartbeat."""
+    connection, _ = listener.accept()
+    connection.settimeout(30)
+    with connection, connection.makefile("rw") as stream:
+        stream.readline()
+        print(json.dumps({"kind": "link.welcome", "ack": 0} | more), file=stream, flush=True)
+        frames = []
+        while sum(frame["kind"] == "server.heartbeat" for frame in frames) < heartbeats:
+            frames.append(json.loads(stream.readline()))
+        return frames
+
+
+def test_a_sidecar_that_names_no_things_gets_no_boats_not_even_queued_ones(game):
+    game.new("BaseBoat", game.owner)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        game.configure(Port=listener.getsockname()[1], HeartbeatSec=1)
+        game.call("Emitter", "Initialize")
+        unacked = welcome(listener, 2, things=["houses", "vendors", "boats"])
+        later = welcome(listener, 6)
+    assert "boat.decay" in json.dumps(unacked)
+    assert "boat" not in json.dumps(later)
+    # Those three leave a gap, so they are counted, and a whole sweep follows.
+    assert later[-1]["dropped"] == 3
+    assert "house.decay" in json.dumps([each for each in later if each["seq"] > len(unacked)])
 
 
 def test_items_read_as_their_tooltips(game):
@@ -430,7 +541,7 @@ def test_a_house_has_no_account_that_has_lost_its_name(game):
 
 @pytest.mark.parametrize(("url", "removed"), [("", []), (LINK_URL, ["aldric"])])
 def test_no_removal_is_sent_where_no_name_is(game, url, removed):
-    game.configure(Logins=False, Houses=False, Vendors=False, LinkUrl=url)
+    game.configure(Logins=False, Houses=False, Vendors=False, Boats=False, LinkUrl=url)
     game.call("Emitter", "Initialize")
     game.expect("server.heartbeat")
     game.call(game.account, "Delete")

@@ -122,8 +122,8 @@ namespace Shardwire
             }
         }
 
-        /// <summary>Waits for frames to send, and adds them in order. False once closed.</summary>
-        public bool Take(List<QueuedFrame> batch, int maxFrames)
+        /// <summary>Waits for frames to send, and adds them in order. Drops the unwanted. False once closed.</summary>
+        public bool Take(List<QueuedFrame> batch, int maxFrames, Predicate<QueuedFrame> wanted)
         {
             lock (_gate)
             {
@@ -134,10 +134,15 @@ namespace Shardwire
                     Monitor.Wait(_gate);
                 if (_inFlight.Count == 0)
                     _sinceProgress.Restart();
-                while (_open && CanSend && batch.Count < maxFrames)
+                for (int taken = 0; _open && CanSend && taken < maxFrames; taken++)
                 {
                     Lane older = _state.FirstSeq < _essential.FirstSeq ? _state : _essential;
                     QueuedFrame frame = older.TakeFirst();
+                    if (!wanted(frame))
+                    {
+                        _dropped++;
+                        continue;
+                    }
                     _inFlight.AddLast(frame);
                     batch.Add(frame);
                 }

@@ -172,11 +172,11 @@ namespace Shardwire
             return this;
         }
 
-        /// <summary>The open frame; null if longer than maxBytes, or not balanced inside.</summary>
-        internal byte[] CopyBody(int maxBytes)
-        {
-            return _overflowed || _depth != 1 || _length > maxBytes ? null : CopyFields();
-        }
+        /// <summary>False if longer than maxBytes, or not balanced inside.</summary>
+        internal bool IsFrame(int maxBytes) => !_overflowed && _depth == 1 && _length <= maxBytes;
+
+        /// <summary>The open frame; null if it is none.</summary>
+        internal byte[] CopyBody(int maxBytes) => IsFrame(maxBytes) ? CopyFields() : null;
 
         private static ulong Mix(ulong hash, ulong word)
         {

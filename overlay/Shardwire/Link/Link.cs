@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Threading;
 
 namespace Shardwire
@@ -16,6 +17,8 @@ namespace Shardwire
         private const int FramesPerWrite = 256;
         private static readonly TimeSpan WelcomeTimeout = TimeSpan.FromSeconds(10);
         private static readonly TimeSpan AckTimeout = TimeSpan.FromSeconds(30);
+        // Every sidecar takes these, even one whose welcome names no things.
+        private static readonly string[] FirstThings = { "houses", "vendors" };
 
         private readonly string _bootId = Guid.NewGuid().ToString("N");
         private readonly ManualResetEventSlim _stopped = new ManualResetEventSlim();
@@ -24,6 +27,7 @@ namespace Shardwire
         private readonly LinkReport _report;
         private volatile Connection _connection;
         private volatile Exception _writeFailure;
+        private volatile HashSet<string> _things = new HashSet<string>(FirstThings);
         private int _started;
         private long _connects;
 
@@ -45,6 +49,9 @@ namespace Shardwire
         /// <summary>Welcomes so far.</summary>
         public long Connects => Interlocked.Read(ref _connects);
 
+        /// <summary>Whether the sidecar watches this thing, by its last welcome.</summary>
+        public bool Wants(string thing) => _things.Contains(thing);
+
         public void Start()
         {
             if (Interlocked.Exchange(ref _started, 1) == 0)
@@ -55,13 +62,13 @@ namespace Shardwire
         /// Queues a copy of the frame, and never waits or throws. False if it was dropped at once.
         /// A queued frame may still give way to a later one; Dropped counts both.
         /// </summary>
-        public bool Send(JsonWriter frame, FrameClass frameClass)
+        public bool Send(JsonWriter frame, FrameClass frameClass, string thing = null)
         {
             try
             {
                 byte[] body = frame?.CopyBody(QueuedFrame.MaxBodyBytes);
                 if (body != null)
-                    return _queue.Add(new QueuedFrame(body, frameClass));
+                    return _queue.Add(new QueuedFrame(body, frameClass, thing));
             }
             catch (OutOfMemoryException)
             {
@@ -169,6 +176,7 @@ namespace Shardwire
             }
             if (reply.Kind != "link.welcome")
                 throw new InvalidDataException("what answers there is not a shardwire link");
+            _things = new HashSet<string>(FirstThings.Concat(reply.Texts("things")));
             _queue.Open(reply.Count("ack"));
             Interlocked.Increment(ref _connects);
             _report.Welcomed();
@@ -199,7 +207,9 @@ namespace Shardwire
         {
             try
             {
-                for (var batch = new List<QueuedFrame>(); _queue.Take(batch, FramesPerWrite); batch.Clear())
+                // A frame may have been queued for another sidecar than this one.
+                Predicate<QueuedFrame> wanted = frame => frame.Thing == null || Wants(frame.Thing);
+                for (var batch = new List<QueuedFrame>(); _queue.Take(batch, FramesPerWrite, wanted); batch.Clear())
                     connection.Write(batch);
             }
             catch (Exception error)

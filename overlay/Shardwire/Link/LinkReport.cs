@@ -85,7 +85,7 @@ namespace Shardwire
             _nextDropLog = _clock.Elapsed + DropInterval;
             _dropsLogged = total;
             Log($"Frames dropped so far: {Number(total)}. The queue was full, or a frame was over 512 KiB. " +
-                "The next sweep restores houses and vendors.");
+                "The next sweep restores all that is watched.");
         }
 
         private string Advice(string code, string message)

@@ -61,6 +61,7 @@ namespace Shardwire
         public readonly Option LoginAddress = new Option("logins.address", "LoginAddress", true);
         public readonly Option Houses = new Option("houses.enabled", "Houses", true);
         public readonly Option Vendors = new Option("vendors.enabled", "Vendors", true);
+        public readonly Option Boats = new Option("boats.enabled", "Boats", true);
         public readonly Option VendorItems = new Option("vendors.items", "VendorItems", true);
         public readonly Option VendorDetails = new Option("vendors.details", "VendorDetails", true);
         public readonly Option HouseSweepSec = new Option("houses.sweepSec", "HouseSweepSec", 60, 1, 3600);
@@ -78,7 +79,7 @@ namespace Shardwire
         {
             _keep = keep;
             _log = log;
-            All = new[] { Logins, LoginAddress, Houses, Vendors, VendorItems, VendorDetails, HouseSweepSec, VendorSweepSec, SliceMs, HeartbeatSec };
+            All = new[] { Logins, LoginAddress, Houses, Vendors, Boats, VendorItems, VendorDetails, HouseSweepSec, VendorSweepSec, SliceMs, HeartbeatSec };
         }
 
         public IReadOnlyList<Option> All { get; }

@@ -11,18 +11,22 @@ namespace Shardwire
         public const int MaxBodyBytes = Protocol.MaxFrameBytes - 48;
 
         // This object, its array's header and its list node, in a 64-bit process.
-        private const int OverheadBytes = 144;
+        private const int OverheadBytes = 152;
 
         private readonly byte[] _body;
         private readonly long _unixMilliseconds = DateTimeOffset.UtcNow.ToUnixTimeMilliseconds();
 
-        public QueuedFrame(byte[] body, FrameClass frameClass)
+        public QueuedFrame(byte[] body, FrameClass frameClass, string thing = null)
         {
             _body = body;
             Class = frameClass;
+            Thing = thing;
         }
 
         public FrameClass Class { get; }
+
+        /// <summary>The watched thing that it is about, if any.</summary>
+        public string Thing { get; }
 
         /// <summary>Stays 0 for a hello, which has none.</summary>
         public long Seq { get; set; }

@@ -10,6 +10,7 @@ namespace Shardwire
     {
         private readonly Dictionary<string, string> _scalars = new Dictionary<string, string>();
         private readonly Dictionary<string, Reply> _objects = new Dictionary<string, Reply>();
+        private readonly Dictionary<string, List<string>> _arrays = new Dictionary<string, List<string>>();
 
         public string Kind => Text("kind");
 
@@ -36,6 +37,13 @@ namespace Shardwire
             if (!long.TryParse(Text(name), NumberStyles.None, CultureInfo.InvariantCulture, out count))
                 throw new InvalidDataException("a reply has no valid " + name);
             return count;
+        }
+
+        /// <summary>The scalars in an array; none if absent.</summary>
+        public IEnumerable<string> Texts(string name)
+        {
+            List<string> texts;
+            return _arrays.TryGetValue(name, out texts) ? texts : new List<string>();
         }
 
         /// <summary>Null if absent.</summary>
@@ -94,22 +102,24 @@ namespace Shardwire
                 else if (Peek() == '"')
                     into._scalars[name] = ReadString();
                 else if (Accept('['))
-                    SkipArray(depth);
+                    into._arrays[name] = ReadArray(depth);
                 else
                     ReadWord(into, name);
             }
 
-            // No reply has an array, but a newer sidecar may add one.
-            private void SkipArray(int depth)
+            private List<string> ReadArray(int depth)
             {
+                var texts = new List<string>();
                 if (Accept(']'))
-                    return;
-                var ignored = new Reply();
+                    return texts;
                 do
                 {
-                    ReadValue(ignored, "", depth + 1);
+                    var element = new Reply();
+                    ReadValue(element, "", depth + 1);
+                    texts.AddRange(element._scalars.Values);
                 } while (Accept(','));
                 Require(Accept(']'));
+                return texts;
             }
 
             private void ReadWord(Reply into, string name)

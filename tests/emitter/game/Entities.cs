@@ -13,10 +13,14 @@ namespace Server
         public override string ToString() => "0x" + Value.ToString("X8");
     }
 
-    // Every place is the same one.
-    public class Point3D
+    public struct Point3D
     {
-        public static readonly Point3D Plot = new Point3D();
+        public int X, Y, Z;
+
+        public static bool operator ==(Point3D one, Point3D other) => one.Equals(other);
+        public static bool operator !=(Point3D one, Point3D other) => !one.Equals(other);
+        public override bool Equals(object other) => base.Equals(other);
+        public override int GetHashCode() => base.GetHashCode();
     }
 
     public class Map
@@ -36,17 +40,24 @@ namespace Server
         public static Region Find(Point3D location, Map map) => new Region { Parent = new Region { Name = "Britain" } };
     }
 
-    public abstract class IEntity
+    public interface IEntity
+    {
+        Serial Serial { get; }
+        Map Map { get; }
+        Point3D Location { get; }
+        bool Deleted { get; }
+    }
+
+    public abstract class Entity : IEntity
     {
         private static int made;
 
         public Serial Serial { get; } = new Serial { Value = ++made };
         public string Name { get; set; }
         public Map Map { get; protected set; } = Map.Felucca;
-        public Point3D Location => Point3D.Plot;
-        public int X => 1434;
-        public int Y => 1699;
-        public int Z => 2;
+        public Point3D Location => new Point3D { X = X, Y = 1699, Z = Z };
+        public int X { get; set; } = 1434;
+        public int Z { get; set; } = 2;
         public bool Deleted { get; private set; }
 
         // The event comes late, when the entity has left the map.
@@ -61,7 +72,7 @@ namespace Server
         public override string ToString() => Serial.ToString();
     }
 
-    public class Mobile : IEntity
+    public class Mobile : Entity
     {
         public Mobile(Account account, string name)
         {
@@ -71,6 +82,7 @@ namespace Server
         }
 
         public IAccount Account { get; set; }
+        public bool Player { get; set; } = true;
         public string RawName => Name;
         public AccessLevel AccessLevel { get; set; }
         public List<string> Told { get; } = new List<string>();
@@ -78,11 +90,16 @@ namespace Server
         public void SendMessage(string text) => Told.Add(text);
     }
 
-    public class Item : IEntity
+    public class Item : Entity
     {
         private readonly List<KeyValuePair<int, string>> tooltip = new List<KeyValuePair<int, string>>();
         private ObjectPropertyList m_PropertyList;
 
+        public Item() { }
+        protected Item(int itemId) { }
+        protected Item(Serial serial) { }
+
+        public bool Movable { get; set; }
         public int Amount { get; set; } = 1;
         public int ItemID { get; set; }
         public int Hue { get; set; }
@@ -96,6 +113,12 @@ namespace Server
         public DateTime LastMoved { get; } = DateTime.UtcNow;
         public TimeSpan DecayTime => TimeSpan.FromHours(1);
         public ObjectPropertyList PropertyList => m_PropertyList;
+
+        public Point3D GetWorldLocation() => (RootParent ?? this).Location;
+
+        public virtual void OnAfterDelete() { }
+        public virtual void Serialize(GenericWriter writer) { }
+        public virtual void Deserialize(GenericReader reader) { }
 
         public void AddLine(int number, string arguments)
         {
@@ -123,6 +146,7 @@ namespace Server
             Items.ToList().ForEach(item => item.Delete());
             (Parent as Item)?.Items.Remove(this);
             base.Delete();
+            OnAfterDelete();
         }
     }
 

@@ -48,7 +48,7 @@ namespace Shardwire.Tests
             string[] values = words.Skip(2).ToArray();
             if (words[1] == "new")
             {
-                ConstructorInfo constructor = type.GetConstructors().Single();
+                ConstructorInfo constructor = type.GetConstructors().Single(one => one.GetParameters().Length == values.Length);
                 return Keep(constructor.Invoke(Parse(values, constructor)));
             }
             MethodInfo method = type.GetMethod(words[1]) ?? type.GetMethod((values.Any() ? "set_" : "get_") + words[1]);

@@ -1,0 +1,16 @@
+using Server;
+
+namespace Shardwire
+{
+    // A Sweeper of any type of thing.
+    internal interface ISweeper
+    {
+        string Name { get; }
+        bool Sending { get; }
+        int Known { get; }
+        long Sent { get; }
+        void RequestWhole();
+        bool Step(long nowMs);
+        void OnDeleted(IEntity entity);
+    }
+}

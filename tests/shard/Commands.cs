@@ -31,6 +31,14 @@ namespace ShardwireTests
             property.SetValue(entity, Channel.Parse(value, property.PropertyType), null);
         }
 
+        // As [add does.
+        public static Item Add(string type)
+        {
+            var item = (Item)Activator.CreateInstance(ScriptCompiler.FindTypeByFullName(type));
+            item.MoveToWorld(new Point3D(100, 120, 0), Map.Felucca);
+            return item;
+        }
+
         public static bool Exists(IEntity entity)
         {
             return entity != null && !entity.Deleted;
@@ -152,6 +160,11 @@ namespace ShardwireTests
         {
             PayFee(vendor);
             System.Threading.Thread.Sleep(seconds * 1000);
+        }
+
+        public static bool CanRun(Mobile character, PlayerVendor vendor)
+        {
+            return vendor.IsOwner(character);
         }
 
         public static Item WearTrinket(PlayerVendor vendor)

@@ -1,5 +1,6 @@
 """How long the overlay holds the game thread in a large world: scripts/test-shard --measure."""
 
+import json
 import os
 import time
 from contextlib import closing
@@ -16,15 +17,16 @@ ITEMS_EACH = 25
 FULL_VENDORS = 100  # Of the players' vendors, these hold as many magic weapons as a vendor can.
 MOST_ITEMS = 125
 SWEEPS = 2
+BOATS = 5000
 IDLE_HEARTBEATS = 15
 
 
-def sweep(shard):
+def sweep(shard, **counts):
     """Reads the relay and not the events, so that this process takes little of the machine."""
     start = len(shard.relay.lines)
     shard.call("SweepNow")
-    ends = wait_for(lambda: found(shard, start, b'"sweep.end"', 2), "both sweeps", 300)
-    assert all(b'"count":%d' % PLAYERS in line for line in ends)
+    ends = wait_for(lambda: found(shard, start, b'"sweep.end"', 3), "the sweeps", 300)
+    assert {end["of"]: end["count"] for end in map(json.loads, ends) if end["count"]} == counts
 
 
 def found(shard, start, kind, count):
@@ -56,13 +58,13 @@ def test_slices_are_short_in_a_large_world(tmp_path):
         shard.call("ArmVendors", MOST_ITEMS)
         shard.call("Populate", PLAYERS - FULL_VENDORS, ITEMS_EACH)
         shard.call("ResetSlices")
-        sweep(shard)
+        sweep(shard, houses=PLAYERS, vendors=PLAYERS)
         first = report(shard, "the first sweep, which describes the items")
 
         stolen = stolen_seconds()
         started, collections = time.monotonic(), int(shard.call("Collections"))
         for _ in range(SWEEPS):
-            sweep(shard)
+            sweep(shard, houses=PLAYERS, vendors=PLAYERS)
         seconds = time.monotonic() - started
         collections = int(shard.call("Collections")) - collections
         whole = report(shard, f"{SWEEPS} whole sweeps ({seconds:.0f} s, {collections} collections)")
@@ -74,3 +76,21 @@ def test_slices_are_short_in_a_large_world(tmp_path):
             f"\nthe host took {stolen_seconds() - stolen:.1f} s of the cores after the first sweep"
         )
         assert max(first, whole, idle) <= 2
+
+
+@pytest.mark.timeout(600)
+def test_slices_are_short_with_many_boats(tmp_path):
+    with closing(Shard(tmp_path, "EJ")) as shard:
+        shard.boot()
+        shard.call("Fleet", BOATS)
+        sweep(shard, boats=BOATS)
+        shard.call("ResetSlices")
+        started = time.monotonic()
+        for _ in range(SWEEPS):
+            sweep(shard, boats=BOATS)
+        whole = report(shard, f"{SWEEPS} sweeps of boats ({time.monotonic() - started:.0f} s)")
+
+        start = len(shard.relay.lines)
+        wait_for(lambda: found(shard, start, b"heartbeat", IDLE_HEARTBEATS), "heartbeats", 60)
+        idle = report(shard, f"polls of idle boats, one a second for {IDLE_HEARTBEATS} s")
+        assert max(whole, idle) <= 2

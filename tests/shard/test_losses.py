@@ -35,14 +35,20 @@ def test_a_vendor_in_a_falling_house(shard):
     house = shard.decaying_house(landlord)
     vendor = shard.call("Vendor", owner, house)
     shard.call("Stock", vendor, "ingots", 5, 10)
+    # From Age of Shadows on, only a rented vendor can be another's than the house's owner.
+    tenant = shard.call("RentedVendor", owner, house, 100) if shard.modern else vendor
     shard.age(house, "IDOC")
-    data = listing(shard, vendor, HoldGold=100_000, Name="Odo")
+    data = listing(shard, tenant, HoldGold=100_000, Name="Odo")
     assert data["name"] == "Odo"
     assert data["house"] == {"serial": house, "stage": "IDOC", "ownerAcct": landlord_account}
     assert data["derived"]["houseAtRisk"] is True
     alert = shard.expect("alert.raised", account.lower(), rule="vendor-house-decay", level="IDOC")
     assert "dueAt" not in alert
 
+    if shard.modern:  # It would hold the house up.
+        shard.call("Delete", tenant)
+        shard.expect("vendor.removed", tenant)
+    listing(shard, vendor)
     shard.age(house, "Collapsed")
     shard.call("DecayTick")
     removed = shard.expect("vendor.removed", vendor)
@@ -58,21 +64,48 @@ def test_a_vendor_in_a_demolished_house_did_not_collapse(shard):
     assert (removed["cause"], removed["goods"]) == ("deleted", "ground")
 
 
-def test_the_heir_of_a_house_owns_its_vendors_but_not_the_rented_ones(shard):
+def test_the_heir_of_a_house_owns_the_vendors_that_the_game_lets_them_run(shard):
     owner, account = shard.player("Aldric")
     renter, _ = shard.player("Brenna")
-    shard.call("SecondCharacter", owner, "Heir")
+    heir = shard.call("SecondCharacter", owner, "Heir")
     house = shard.call("House", owner)
     vendor = shard.call("Vendor", owner, house)
     rented = shard.call("RentedVendor", renter, house, 100)
     shard.call("Delete", owner)
     shard.call("Delete", renter)
 
-    data = listing(shard, vendor)
-    assert (data["ownerName"], data["ownerAcct"]) == ("Heir", account)
+    assert shard.call("CanRun", heir, vendor) == str(shard.modern)
     assert listing(shard, rented).get("ownerAcct") != account
+    data = listing(shard, vendor)
+    if not shard.modern:
+        assert "ownerAcct" not in data
+        return
+    assert (data["ownerName"], data["ownerAcct"]) == ("Heir", account)
     shard.call("Delete", vendor)
     assert shard.expect("vendor.removed", vendor)["ownerAcct"] == account
+
+
+def test_a_vendors_warnings_go_to_whoever_can_run_it_after_its_house_is_given_away(shard):
+    accounts = dict(shard.player(name) for name in ("Aldric", "Brenna"))
+    old, new = accounts
+    house = shard.call("House", old)
+    vendor, rented = shard.call("Vendor", old, house), shard.call("RentedVendor", old, house, 100)
+    shard.call("Stock", vendor, "ingots", 5, 10)
+    listing(shard, vendor, HoldGold=0, BankAccount=0)
+    shard.expect("alert.raised", accounts[old].lower(), rule="vendor-dismissal", serial=vendor)
+    shard.set(house, Owner=new)
+
+    for each, runs_it in ((rented, old), (vendor, new if shard.modern else old)):
+        assert [one for one in accounts if shard.call("CanRun", one, each) == "True"] == [runs_it]
+        assert listing(shard, each)["ownerAcct"] == accounts[runs_it]
+    shard.expect("alert.raised", accounts[runs_it].lower(), rule="vendor-dismissal", serial=vendor)
+    if shard.modern:
+        shard.expect("alert.cleared", accounts[old].lower(), serial=vendor)
+
+    shard.call("PayFee", vendor)
+    removed = shard.expect("vendor.removed", vendor, cause="dismissed", ownerAcct=accounts[runs_it])
+    # The game keeps the goods for the old owner, so the new one is not sent to claim them.
+    assert removed.get("goods") == (None if shard.modern else "ground")
 
 
 @pytest.mark.parametrize("fees", [1, 50])

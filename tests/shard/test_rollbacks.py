@@ -6,14 +6,9 @@ from rig.vendors import listing, place
 
 
 def test_a_top_up_that_is_rolled_back_is_warned_of_again(shard):
-    # A vendor that the sidecar first meets in a sweep gets no grace.
-    shard.sidecar.stop()
     vendor, account = place(shard)
     shard.set(vendor, HoldGold=0, BankAccount=0)
     shard.call("Save")
-    shard.servuo.kill()
-    shard.start_sidecar()
-    shard.boot()
     shard.expect("alert.raised", account.lower(), rule="vendor-dismissal", level="24h")
     listing(shard, vendor, HoldGold=100_000)
     shard.expect("alert.cleared", account.lower(), rule="vendor-dismissal")

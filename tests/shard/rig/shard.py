@@ -15,6 +15,7 @@ PASSWORD = "correct-horse"
 LINK_URL = "https://example.org/link?from=game#code"
 CODE = re.compile(rf"code (\w{{4}}-\w{{4}}-\w{{4}}) at {re.escape(LINK_URL)}$", re.MULTILINE)
 QUICK = {"HeartbeatSec": 1, "HouseSweepSec": 1, "VendorSweepSec": 1}
+WAITS = ("notices.gather", "notices.quiet", "alerts.vendor_dismissal.grace")
 # A share of the static period inside each stage, and the share at which that stage ends.
 STATIC_SHARES = {
     "Fairly": (0.6, 0.75),
@@ -37,12 +38,14 @@ def same_second(first, second):
 
 
 class Shard:
-    def __init__(self, folder: Path, expansion):
+    def __init__(self, folder: Path, expansion, *arguments):
+        """The arguments are the sidecar's."""
         self.folder = folder
+        self.arguments = (*arguments, *(f"--set={wait}=1s" for wait in WAITS))
         self.servuo = ServUO(Path(os.environ["SERVUO_DIR"]), folder / "servuo")
         self.modern = expansion == "EJ" or not is_pub57()
         self.call = self.servuo.call
-        self.sidecar = Sidecar(folder / "sidecar", zmq=False)
+        self.sidecar = Sidecar(folder / "sidecar", *self.arguments, zmq=False)
         self.relay = Relay(self.sidecar.address("link"))
         self.servuo.configure("Expansion", CurrentExpansion=expansion)
         self.servuo.configure("Shardwire", Port=self.relay.port, Shard="britannia", **QUICK)
@@ -68,7 +71,9 @@ class Shard:
         self.relay.close()
 
     def start_sidecar(self, settings=None):
-        self.sidecar = Sidecar(self.folder / "sidecar", settings=settings, zmq=False)
+        self.sidecar = Sidecar(
+            self.folder / "sidecar", *self.arguments, settings=settings, zmq=False
+        )
         self.relay.target = self.sidecar.address("link")
 
     def forget(self):

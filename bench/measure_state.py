@@ -160,7 +160,9 @@ def measure_restart(folder: Path, world: list[bytes]) -> Figures:
         yield "CPU until ready, s", cpu_seconds(shard.pid)
         yield "Peak in that restart, MB", megabytes(shard.pid, "VmHWM")
         shard.sweep(world)
-        empty = [encode({"kind": f"sweep.{at}", "of": "houses", "count": 0}) for at in ("begin", "end")]
+        empty = [
+            encode({"kind": f"sweep.{at}", "of": "houses", "count": 0}) for at in ("begin", "end")
+        ]
         yield "Another shard's ack in an empty sweep, ms", shard.while_another_shard_waits(empty)
         yield "Peak after that sweep, MB", megabytes(shard.pid, "VmHWM")
         shard.expect("alerts", "alert.raised", len(world))

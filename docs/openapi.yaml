@@ -218,6 +218,7 @@ paths:
         - { $ref: "#/components/parameters/acct" }
         - { $ref: "#/components/parameters/map" }
         - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/key" }
         - { $ref: "#/components/parameters/dueBefore" }
         - { $ref: "#/components/parameters/nameOrSerial" }
         - { $ref: "#/components/parameters/stage" }
@@ -245,12 +246,10 @@ paths:
         - { $ref: "#/components/parameters/acct" }
         - { $ref: "#/components/parameters/map" }
         - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/key" }
         - { $ref: "#/components/parameters/dueBefore" }
         - { $ref: "#/components/parameters/nameOrSerial" }
-        - name: items
-          in: query
-          description: With `false`, the listings come without their items.
-          schema: { type: boolean, default: true }
+        - { $ref: "#/components/parameters/items" }
         - { $ref: "#/components/parameters/ifNoneMatch" }
       responses:
         "200":
@@ -275,6 +274,7 @@ paths:
         - { $ref: "#/components/parameters/acct" }
         - { $ref: "#/components/parameters/map" }
         - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/key" }
         - { $ref: "#/components/parameters/dueBefore" }
         - { $ref: "#/components/parameters/nameOrSerial" }
         - name: order
@@ -334,6 +334,14 @@ paths:
         - { $ref: "#/components/parameters/page" }
         - { $ref: "#/components/parameters/limit" }
         - { $ref: "#/components/parameters/shard" }
+        - { $ref: "#/components/parameters/acct" }
+        - { $ref: "#/components/parameters/map" }
+        - { $ref: "#/components/parameters/serial" }
+        - { $ref: "#/components/parameters/key" }
+        - { $ref: "#/components/parameters/dueBefore" }
+        - { $ref: "#/components/parameters/nameOrSerial" }
+        - { $ref: "#/components/parameters/stage" }
+        - { $ref: "#/components/parameters/items" }
         - { $ref: "#/components/parameters/ifNoneMatch" }
       responses:
         "200":
@@ -448,7 +456,7 @@ paths:
   /v1/summary:
     get:
       operationId: getSummary
-      summary: Counts of houses, vendors and alerts, over all shards.
+      summary: Counts of things and alerts, over all shards.
       responses:
         "200":
           description: Success.
@@ -721,8 +729,18 @@ components:
     serial:
       name: serial
       in: query
-      description: The house or vendor.
+      description: The serial of the thing.
       schema: { type: string, pattern: "^0x[0-9A-Fa-f]{1,8}$" }
+    key:
+      name: key
+      in: query
+      description: The key of the thing, exactly as its events have it in `subject`.
+      schema: { type: string }
+    items:
+      name: items
+      in: query
+      description: With `false`, the events come without `data.items`.
+      schema: { type: boolean, default: true }
     nameOrSerial:
       name: q
       in: query
@@ -731,31 +749,18 @@ components:
     dueBefore:
       name: dueBefore
       in: query
-      description: Only what has a known collapse or dismissal before this instant.
+      description: Only what has a known date before this instant.
       schema: { type: string, format: date-time }
     stage:
       name: stage
       in: query
-      description: The stage of decay.
-      schema:
-        type: string
-        enum:
-          [Ageless, LikeNew, Slightly, Somewhat, Fairly, Greatly, IDOC, Collapsed, DemolitionPending]
+      description: A stage of the thing's first rule, such as `IDOC` for houses.
+      schema: { type: string }
     rule:
       name: rule
       in: query
-      description: The alert's rule.
-      schema:
-        type: string
-        enum:
-          - vendor-dismissal
-          - house-decay
-          - login-failures
-          - login-after-failures
-          - login-new-address
-          - shard-down
-          - house-condemned
-          - vendor-house-decay
+      description: The alert's rule, such as `vendor-dismissal`.
+      schema: { type: string }
     brokers:
       name: brokers
       in: query
@@ -988,6 +993,9 @@ components:
           description: By the shard's clock. Each vendor counts once, in the first that fits.
           required: [overdue, 24h, 72h, 7d, later, none]
         alertsByRule: { $ref: "#/components/schemas/Counts" }
+      additionalProperties:
+        $ref: "#/components/schemas/Counts"
+        description: One for each other thing, such as `boatsByTimeLeft`.
     Status:
       type: object
       required: [version, startedAt, ready, reasons, shards, probe, journal, disk, counters]
@@ -997,6 +1005,10 @@ components:
         ready: { type: boolean }
         reasons: { type: array, items: { type: string }, description: Why it is not ready. }
         shards: { type: array, items: { $ref: "#/components/schemas/ShardStatus" } }
+        thingTopics:
+          type: object
+          description: Each thing that is watched, with its topic's short name.
+          additionalProperties: { type: string }
         refusedLinks:
           type: array
           description: The latest 8, by name and code. A name's entries go when it is welcomed.
@@ -1084,10 +1096,11 @@ components:
         dropped: { $ref: "#/components/schemas/Count" }
         houses: { $ref: "#/components/schemas/Count" }
         vendors: { $ref: "#/components/schemas/Count" }
+        things: { $ref: "#/components/schemas/Counts", description: How many there are of each thing. }
         late: { type: boolean, description: Whether it has missed two heartbeats. }
         down: { type: boolean, description: Whether a shard-down alert stands. }
         saving: { type: boolean, description: Whether it is saving its world. }
-        heldNews: { $ref: "#/components/schemas/Count", description: Alerts whose news waits until the shard sends their house or vendor again. }
+        heldNews: { $ref: "#/components/schemas/Count", description: Alerts whose news waits until the shard sends their thing again. }
         heldBecause: { type: string }
         silentSec: { type: number, minimum: 0, description: "Counted only while this run of the sidecar listens." }
     LoginProbe:
@@ -1123,6 +1136,7 @@ components:
         done: { type: boolean }
         houses: { $ref: "#/components/schemas/Count" }
         vendors: { $ref: "#/components/schemas/Count" }
+        things: { $ref: "#/components/schemas/Counts", description: How many there are of each thing. }
         events: { $ref: "#/components/schemas/Count" }
         failure: { type: string, description: Why it has stopped short. }
         waitsFor: { type: string, description: What holds it up. }

@@ -54,6 +54,7 @@ struct SidecarStatus {
   bool erasure_unfinished = false;
   std::vector<RefusalStatus> refusals;
   std::vector<ShardStatus> shards;
+  std::vector<std::pair<Symbol, std::string>> thing_topics;
   std::vector<OutputStatus> outputs;
   KafkaSettings kafka;
   std::int64_t journal_events = 0;

@@ -64,11 +64,15 @@ Millis AgeOfEventAfter(Position position, const Parts& parts, store::Reader& rea
 
 SidecarStatus GatherStatus(const Parts& parts, Millis uptime) {
   const store::Journal& journal = *parts.folder.journal;
+  std::vector<std::pair<Symbol, std::string>> thing_topics;
+  for (const catalog::Thing& thing : parts.folder.state.things().all)
+    thing_topics.emplace_back(thing.name, thing.topic);
   return {.paused_for = parts.loop.pause_reason(),
           .loss = upkeep::DescribeLoss(parts.folder.state.records(), Now()),
           .erasure_unfinished = parts.folder.state.records().erasing && parts.loop.cleaner().idle(),
           .refusals = Refusals(parts.loop.sessions(), uptime),
           .shards = Shards(parts.folder.state, parts.loop.sessions(), uptime),
+          .thing_topics = std::move(thing_topics),
           .journal_events = journal.last().position - journal.trimmed(),
           .journal_bytes = journal.bytes(),
           .journal_max_bytes = parts.settings.journal.max_size,

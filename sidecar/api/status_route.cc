@@ -105,7 +105,9 @@ Answer StatusReport(const Call& call) {
   for (const RefusalStatus& refusal : status.refusals) WriteRefusal(refusal, json);
   json.EndArray().BeginArray("shards");
   for (const ShardStatus& shard : status.shards) WriteShard(shard, json);
-  json.EndArray();
+  json.EndArray().BeginObject("thingTopics");
+  for (const auto& [thing, topic] : status.thing_topics) json.Key(thing.view()).Value(topic);
+  json.EndObject();
   WriteProbe(status.probe, json.OwnKey("probe"));
   WriteOutputs(status, json);
   json.BeginObject("journal")

@@ -1,6 +1,6 @@
 // Answers a player's question, such as "when does my vendor go?".
 import { get } from "./api.js";
-import { byId, element, number, playerText, RequestError } from "./common.js";
+import { byId, element, number, playerText } from "./common.js";
 import { date, timeOfDay } from "./dates.js";
 import { alertRow, capitalised, line, remark, shardOf, title } from "./rows.js";
 import { thingRows } from "./things.js";
@@ -56,16 +56,11 @@ async function find(route, sought, signal, query) {
  * @param {AbortSignal} signal
  */
 async function findThings(sought, signal) {
-  const { shards, thingTopics } = await get("status", signal);
+  const { thingTopics } = await get("status", signal);
   return Promise.all(
-    Object.keys(thingTopics ?? shards[0]?.things ?? {}).map(async (thing) => {
-      try {
-        const found = await find(`state/${thingTopics?.[thing] ?? thing}`, sought, signal, { items: "false" });
-        return { ...found, shown: group([capitalised(thing)], thingRows(thing, found.events)) };
-      } catch (error) {
-        if (!(error instanceof RequestError && error.status === 404)) throw error;
-        return { events: [], cut: false, shown: group([capitalised(thing)], [remark("These cannot be searched, because their topic has another name.")]) };
-      }
+    Object.entries(thingTopics).map(async ([thing, topic]) => {
+      const found = await find(`state/${topic}`, sought, signal, { items: "false" });
+      return { ...found, shown: group([capitalised(thing)], thingRows(thing, found.events)) };
     }),
   );
 }

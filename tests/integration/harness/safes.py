@@ -6,10 +6,10 @@ from pathlib import Path
 OVERLAY = """inherit = true
 schemas = "schemas"
 [topics]
-safes = { compacted = true }
+vaults = { compacted = true }
 [kinds]
-"safe.listing" = { schema = "safe.json", topic = "safes", key = "box" }
-"safe.removed" = { schema = "safe.json", topic = "safes", key = "box", tombstone = true }
+"safe.listing" = { schema = "safe.json", topic = "vaults", key = "box" }
+"safe.removed" = { schema = "safe.json", topic = "vaults", key = "box", tombstone = true }
 [things.safes]
 listed = "safe.listing"
 removed = "safe.removed"

@@ -84,6 +84,8 @@ def test_an_alert_comes_through_kafka_with_all_that_a_mail_needs(start_with_kafk
         "chargePerPeriod": listing["fees"]["chargePerPeriod"],
         "dueAt": instant(DUE),
         "dismissalCause": "fees",
+        "text": 'Your vendor of the shop "Ingots" on Felucca is running out of gold, and will be '
+        "dismissed. Give it more gold, or collect your goods.",
     }
     assert raised == facts | {"kind": "alert.raised", "expiresAt": instant(DUE)}
     assert cleared == facts | {"kind": "alert.cleared", "cause": "removed"}

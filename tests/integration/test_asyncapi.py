@@ -97,7 +97,7 @@ def test_each_real_event_fits_its_own_message_and_no_other():
         *([f"shardwire.{topic_of(kind)} v5.{kind}"] for kind in kinds),
         ["shardwire.other unknown"],
         [],
-        ["shardwire.houses tombstone", "shardwire.vendors tombstone"],
+        [f"shardwire.{topic} tombstone" for topic in ("boats", "houses", "vendors")],
     ]
 
 
@@ -150,10 +150,10 @@ def test_the_bindings_follow_the_settings():
         *("--set", "kafka.partitions=7"),
     )
     assert [each["host"] for each in document["servers"].values()] == ["127.0.0.1:1", "127.0.0.1:2"]
-    assert set(document["channels"]) == {*TOPICS.values(), "other", "notices"}
+    assert set(document["channels"]) == {*TOPICS.values(), "boats", "other", "notices"}
     for topic, channel in document["channels"].items():
         kafka = channel["bindings"]["kafka"]
-        policy = "compact" if topic in ("houses", "vendors", "notices") else "delete"
+        policy = "compact" if topic in ("houses", "vendors", "boats", "notices") else "delete"
         assert (kafka["topic"], kafka["partitions"]) == (f"uo.{topic}", 7)
         assert kafka["topicConfiguration"]["cleanup.policy"] == [policy]
     messages = document["components"]["messages"]

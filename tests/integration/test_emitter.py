@@ -46,7 +46,7 @@ class Emitter:
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     path = tmp_path_factory.mktemp("emitter") / "driver.exe"
-    sources = [*ROOT.glob("overlay/Shardwire/Link/*.cs"), *ROOT.glob("tests/emitter/*.cs")]
+    sources = [*ROOT.glob("overlay/Shardwire/Link/*.cs"), ROOT / "tests/emitter/Driver.cs"]
     flags = ["-langversion:6", "-warnaserror", "-noconfig", "-r:System", "-r:System.Core"]
     subprocess.run(["mcs", *flags, f"-out:{path}", *sources], check=True)
     return path

@@ -324,7 +324,7 @@ def check_weekend_mails(inbox, friday):
     aldric, brenna, cedric, dara, edda = (mail.get_content() for mail in mails)
     assert re.findall(r'"Shop (\d+)"', aldric) == [str(n) for n in range(1, 16)]
     assert day(friday + 90 * HOUR) in aldric
-    for part in "<b>Þórr</b> Bcc: x", "Felucca at 633, 858", day(friday + 80 * HOUR), "sign":
+    for part in "<b>Þórr</b> Bcc: x", "Felucca (633, 858)", day(friday + 80 * HOUR), "sign":
         assert part in brenna
     assert "203.0.113.7" in cedric
     assert "was dismissed" in dara and "moving crate" in dara and "UTC" not in dara

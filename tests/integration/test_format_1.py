@@ -310,6 +310,7 @@ def test_standing_alerts_are_not_repeated_and_clear_as_they_were_raised(sidecar)
         *({"kind": "house.removed", "t": NOW, "serial": serial} for serial in (IDOC, LATE)),
     )
     cleared = data_of("alert.cleared", news(sidecar))
+    assert [each.pop("text").split()[1] for each in cleared] == ["vendor", "house", "house"]
     assert cleared == [clear_of(raised, "removed") for raised in ALERTS[:3]]
 
 
@@ -369,7 +370,7 @@ def test_the_shard_that_was_down_returns_with_a_clock_of_its_new_boot(sidecar):
     link.hello("sosaria", "second")
     link.deliver(house(0x99, stage="IDOC", t=t, seq=1))
     cleared, raised = news(sidecar, topic="alerts")
-    assert cleared["data"] == clear_of(ALERTS[-1], "resolved")
+    assert cleared["data"] == clear_of(ALERTS[-1], "resolved") | {"text": "sosaria is back."}
     assert raised["time"] == instant(t)
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from harness.frames import beat, beats, data_of, hello, online, types
+from harness.frames import THINGS, beat, beats, data_of, hello, online, types
 
 
 def welcome(ack):
-    return {"kind": "link.welcome", "protocol": 5, "ack": ack}
+    return {"kind": "link.welcome", "protocol": 5, "ack": ack, "things": THINGS}
 
 
 def refusal_code(reply):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.frames import beat, beats, encode, hello, lines, online, types, vendor
+from harness.frames import THINGS, beat, beats, encode, hello, lines, online, types, vendor
 
 BOM = b"\xef\xbb\xbf"
 
@@ -92,7 +92,12 @@ def test_a_new_boot_is_welcome_once_the_old_has_gone(sidecar):
     old = sidecar.tcp()
     old.send(hello(boot="old"), *beats(1))
     old.finish()
-    assert sidecar.tcp().hello(boot="new") == {"kind": "link.welcome", "protocol": 5, "ack": 0}
+    assert sidecar.tcp().hello(boot="new") == {
+        "kind": "link.welcome",
+        "protocol": 5,
+        "ack": 0,
+        "things": THINGS,
+    }
 
 
 def test_a_stalled_line_holds_up_no_other_shard(sidecar):

@@ -70,6 +70,8 @@ def own_kind(write):
 
 
 def test_every_toml_example_loads(own_kind, write):
+    for schema in (ROOT / "examples/safes").glob("*.json"):
+        write(schema.name, schema.read_text())
     for text in (text for page in PAGES for text in blocks(page, "toml")):
         flag = "--overlay" if "inherit" in text else "--config"
         result = shardwire("replay", flag, write("example.toml", text), "-")

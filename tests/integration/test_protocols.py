@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness import ROOT, shardwire
-from harness.frames import hello, house, lines
+from harness.frames import THINGS, hello, house, lines
 
 BOTH = '\n[protocols.6]\nschemas = "schemas/v6"\n'
 
@@ -27,8 +27,13 @@ def overlay(request, tmp_path, write):
 def test_the_hello_picks_the_protocol_and_dataschema_names_it(start, overlay, transport):
     sidecar = start("--overlay", overlay)
     old, new = sidecar.connect(transport), sidecar.connect(transport)
-    assert old.hello("old") == {"kind": "link.welcome", "protocol": 5, "ack": 0}
-    assert new.hello("new", protocol=6) == {"kind": "link.welcome", "protocol": 6, "ack": 0}
+    assert old.hello("old") == {"kind": "link.welcome", "protocol": 5, "ack": 0, "things": THINGS}
+    assert new.hello("new", protocol=6) == {
+        "kind": "link.welcome",
+        "protocol": 6,
+        "ack": 0,
+        "things": THINGS,
+    }
     old.deliver(house(seq=1))
     new.deliver(house(seq=1), house(seq=2, storeys=3))
     events = sidecar.get("/v1/events").json()["events"]

@@ -136,6 +136,7 @@ def test_summary(world):
     assert counted == {
         "housesByStage": {"LikeNew": 3, "Greatly": 1, "IDOC": 1},
         "vendorsByTimeLeft": {"24h": 1, "7d": 1, "none": 1},
+        "boatsByTimeLeft": {},
         "alertsByRule": {"house-decay": 2, "vendor-dismissal": 1, "login-failures": 1},
     }
 

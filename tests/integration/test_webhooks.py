@@ -177,8 +177,8 @@ def test_discord_hears_that_a_shard_is_down_and_back_and_nothing_else(start, rec
     sidecar.deliver(beat(1), shard="my_shard")
     down, back = receiver.await_posts(2)[:2]
     assert down.path == f"/api/v10/webhooks/1/{URL_TOKEN}?wait=true"
-    assert re.fullmatch(r"\*\*my\\_shard\*\* is down \(<t:\d{10}:f>\)\.", down.json["content"])
-    assert back.json["content"].startswith(r"**my\_shard** is back")
+    assert re.fullmatch(r"<t:\d{10}:f>: my\\_shard is down\.", down.json["content"])
+    assert back.json["content"].endswith(r"my\_shard is back.")
 
 
 def test_a_staff_channel_gets_players_text_as_text_within_discords_limit(start, receiver):

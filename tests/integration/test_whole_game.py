@@ -191,14 +191,7 @@ def test_a_removed_account_leaves_no_alert_for_the_next_owner_of_its_name():
     ],
     ids=json.dumps,
 )
-def test_a_later_name_in_another_shape_passes_with_a_warning(frame):
+def test_a_known_name_in_another_shape_is_rejected(frame):
     result = shardwire("replay", "-", stdin=lines(frame).decode())
-    (data,) = (json.loads(line)["data"] for line in result.stdout.splitlines())
-    derived = data.pop("derived")
-    assert data == frame
-    assert derived["warnings"] == ["field-shape"]
-    assert derived.keys() <= {"warnings", "acct", "exempt"}
-    checks = (
-        shardwire("check", *flags, "-", stdin=lines(frame).decode()) for flags in ([], ["--strict"])
-    )
-    assert [check.returncode for check in checks] == [0, 1]
+    (event,) = map(json.loads, result.stdout.splitlines())
+    assert (event["type"], event["data"]["code"]) == ("frame.rejected", "schema")

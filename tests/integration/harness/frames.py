@@ -13,6 +13,7 @@ Json = dict[str, Any]
 # In the past, so that the sidecar never takes it for a clock that runs ahead.
 T = 1_700_000_000_000
 TIME = "2023-11-14T22:13:20.000Z"
+THINGS = ["houses", "vendors", "boats"]
 HOUR = 3_600_000
 
 

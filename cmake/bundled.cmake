@@ -9,7 +9,8 @@ target_compile_definitions(bundled INTERFACE
   PROMETHEUS_CPP_CORE_STATIC_DEFINE SIMDJSON_THREADS_ENABLED UTF8PROC_STATIC ZMQ_STATIC)
 
 foreach(name
-    absl::btree absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::status
+    absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref
+    absl::inlined_vector absl::status
     absl::statusor absl::str_format absl::strings absl::time OpenSSL::Crypto PkgConfig::curl
     PkgConfig::lz4 PkgConfig::pcre2 PkgConfig::rdkafka PkgConfig::re2 PkgConfig::utf8proc
     PkgConfig::xxhash PkgConfig::zmq prometheus-cpp::core simdjson::simdjson spdlog::spdlog

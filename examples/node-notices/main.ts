@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import kafkajs from "kafkajs";
-import type { AccountNotice, NoticeItem } from "./account-notice.js";
+import type { AccountNotice, AccountNoticeItem } from "./account-notice.js";
 import { ends, type Link, ownerOf, readLinks, readList, type Removal, unlink, writeJson } from "./links.js";
 
 const { values: options } = parseArgs({
@@ -16,7 +16,7 @@ const { values: options } = parseArgs({
 });
 
 /** The sidecar's text has no dates, and it holds names that players typed. */
-function paragraph({ text, rule, level, outcome, name, dueAt, reclaimBy, ip, at }: NoticeItem): string {
+function paragraph({ text, rule, level, outcome, name, dueAt, reclaimBy, ip, at }: AccountNoticeItem): string {
   const date = (instant: string) => new Date(instant).toUTCString();
   const ahead = (instant: string) => Date.parse(instant) > Date.now();
   const parts = [

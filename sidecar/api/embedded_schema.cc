@@ -35,6 +35,8 @@ std::string Renamed(std::string_view keyword, simdjson::dom::object keywords) {
   if (keyword == "prefixItems") return "items";
   if (keyword == "items" && keywords["prefixItems"].is_array()) return "additionalItems";
   if (keyword == "$id") return "x-id";
+  // Branches may overlap once their enumerations are open.
+  if (keyword == "oneOf" && !keywords["anyOf"].is_array()) return "anyOf";
   if (keyword == "dependentSchemas" && !keywords["dependentRequired"].is_object())
     return "dependencies";
   if (keyword == "dependentRequired") return "dependencies";
@@ -68,15 +70,28 @@ struct Place {
   std::string title;
   // What the schema around this one says of the same value.
   std::map<std::string_view, element> inherited = {};
+  bool is_condition = false;
 
   Place Within(std::string_view key, std::string_view new_key) const {
-    return {before + PointerStep(key), after + PointerStep(new_key), title};
+    return {before + PointerStep(key), after + PointerStep(new_key), title, {}, is_condition};
   }
 
   void Inherit(simdjson::dom::object keywords, std::string_view keyword) {
     if (Has(keywords, keyword)) inherited.emplace(keyword, keywords[keyword].value_unsafe());
   }
 };
+
+// A later release may add a word, and a type that lists the words would refuse it.
+bool ListsWords(simdjson::dom::object keywords, const Place& place) {
+  simdjson::dom::array values;
+  if (place.is_condition || keywords["enum"].get(values) != simdjson::SUCCESS) return false;
+  bool has_word = false;
+  for (const element value : values) {
+    if (!value.is_string() && !value.is_null()) return false;
+    has_word = has_word || value.is_string();
+  }
+  return has_word;
+}
 
 class Embedder {
  public:
@@ -120,10 +135,17 @@ class Embedder {
     json.Raw(schema.get_bool().value_unsafe() ? "{}" : R"({"not":{}})");
   }
 
-  // None of this changes what the schema accepts. Returns whether it has written a title.
+  // None of this narrows what the schema accepts. Returns whether it has written a title.
   bool WriteHints(JsonWriter& json, simdjson::dom::object keywords, const Place& place) {
     for (const auto& [keyword, value] : place.inherited) {
       if (!Has(keywords, keyword)) json.Key(keyword).Raw(simdjson::minify(value));
+    }
+    const bool lists_words = ListsWords(keywords, place);
+    if (lists_words && !Has(keywords, "type") && !place.inherited.contains("type")) {
+      bool has_null = false;
+      for (const element value : simdjson::dom::array(keywords["enum"].value_unsafe()))
+        has_null = has_null || value.is_null();
+      json.OwnKey("type").Raw(has_null ? R"(["string","null"])" : R"("string")");
     }
     const bool is_object =
         Has(keywords, "type") &&
@@ -134,8 +156,8 @@ class Embedder {
     if (place.before.empty() && Has(keywords, "additionalProperties") &&
         !Has(keywords, "patternProperties"))
       json.OwnKey("patternProperties").Raw(R"({"^(kind|seq|t|derived)$":{}})");
-    if (!place.before.empty() && !Has(keywords, "properties") && !Has(keywords, "enum") &&
-        !keywords["const"].is_object())
+    if (!place.before.empty() && !Has(keywords, "properties") &&
+        (lists_words || !Has(keywords, "enum")) && !keywords["const"].is_object())
       return false;
     const int uses = ++titles_[place.title];
     json.Field("title", uses == 1 ? place.title : Cat(place.title, uses));
@@ -163,7 +185,8 @@ class Embedder {
       // Draft-07 ignores what stands beside a $ref, and many tools do not.
       const bool is_ignored = is_reference && node->ref != nullptr && !HoldsDefinitions(key);
       const std::string name = is_ignored ? Cat("x-ignored-", key) : Renamed(key, keywords);
-      json.Key(name);
+      json.Key(name == "enum" && !is_reference && ListsWords(keywords, place) ? "x-extensible-enum"
+                                                                              : name);
       simdjson::dom::object named;
       if (HoldsValues(key)) {
         json.Raw(simdjson::minify(value));
@@ -171,6 +194,7 @@ class Embedder {
         WriteNamed(json, named, place.Within(key, name));
       } else {
         Place inner = place.Within(key, name);
+        inner.is_condition = inner.is_condition || key == "if" || key == "not";
         if (key == "items")
           inner.title = absl::StrCat(absl::StripSuffix(place.title, "Items"), "Item");
         if (key == "anyOf" || key == "oneOf") inner.Inherit(keywords, "type");

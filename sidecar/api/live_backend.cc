@@ -38,16 +38,17 @@ absl::StatusOr<RepublishProgress> LiveBackend::Republish(const std::optional<Kaf
     return Invalid("the running sidecar delivers to ", kafka.topic_prefix, ".* at ", kafka.brokers,
                    "; to republish elsewhere, stop it first");
   }
-  std::vector<kafka::LiveKey> in_kafka;
+  outputs::Errand errand;
+  for (const auto& [name, topic] : parts_.catalog.overlay().topics)
+    errand.copy_through[name] = std::numeric_limits<Position>::max();
   if (start && start->prune) {
-    SW_ASSIGN(const kafka::Options options, kafka::OptionsFrom(kafka, parts_.catalog.overlay(), 0));
-    SW_ASSIGN(in_kafka, kafka::ReadLiveKeys(options));
-    follower->feed().concerns().With(
-        [](outputs::Concerns& all) { all.erase(kafka::kStaleRecords); });
+    SW_ASSIGN(const kafka::Options options,
+              kafka::OptionsFrom(kafka, parts_.catalog.overlay(), parts_.folder.journal->id()));
+    SW_TRY(kafka::AddLiveKeys(options, errand));
   }
   return mailbox_.Ask<RepublishProgress>([&] {
     upkeep::Republisher& republisher = parts_.loop.republisher();
-    if (start) republisher.Start(std::move(in_kafka));
+    if (start) republisher.Start(std::move(errand));
     const std::string trouble = follower->trouble();
     return RepublishProgress{.done = republisher.IsDone(follower->feed().settled()),
                              .events = republisher.copies(),

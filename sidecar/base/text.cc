@@ -131,6 +131,15 @@ std::string Printable(std::string_view text) {
   return line;
 }
 
+std::string OnOneLine(std::string_view text) {
+  std::string line;
+  while (!text.empty()) {
+    const utf8proc_int32_t point = TakeCodePoint(text);
+    AppendCodePoint(line, IsControl(point) || BreaksOrTurnsLine(point) ? ' ' : point);
+  }
+  return line;
+}
+
 std::string_view WithoutBom(std::string_view text) {
   constexpr std::string_view kBom = "\xEF\xBB\xBF";
   return text.starts_with(kBom) ? text.substr(kBom.size()) : text;

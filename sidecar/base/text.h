@@ -51,6 +51,9 @@ bool HasUnprintable(std::string_view text);
 // One line that is safe on a terminal: controls and direction marks become \uXXXX.
 std::string Printable(std::string_view text);
 
+// The same characters become spaces.
+std::string OnOneLine(std::string_view text);
+
 std::string_view WithoutBom(std::string_view text);
 
 // FNV-1a. It goes into checkpoints, so it must never change.

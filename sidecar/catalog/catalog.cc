@@ -5,7 +5,6 @@
 #include "absl/strings/str_join.h"
 #include "base/log.h"
 #include "base/status.h"
-#include "catalog/things_reader.h"
 #include "json/writer.h"
 #include "schema/compiler.h"
 
@@ -59,17 +58,31 @@ absl::StatusOr<schema::Schema> CompileFile(const config::SchemaFile& file) {
   return schema;
 }
 
-absl::Status Catalog::CheckPointer(const std::string& kind, const Pointer& pointer) const {
+absl::Status Catalog::CheckPointer(const std::string& kind, const Pointer& pointer,
+                                   Holds holds) const {
+  for (const auto& [of, renames] : overlay_.renamed_fields) {
+    const auto supplies = [&pointer](const FieldRename& rename) {
+      return (pointer.Text() + "/").starts_with(rename.to + "/");
+    };
+    if ((of == kind || of == config::kEveryKind) && std::ranges::any_of(renames, supplies))
+      return absl::OkStatus();
+  }
   for (const auto& [protocol, kinds] : kinds_) {
     const auto found = kinds.find(kind);
-    for (std::size_t i = 0; found != kinds.end() && i < pointer.steps.size(); ++i) {
-      const std::vector<std::string_view> names = found->second.schema.NamesAt(pointer.Text(i));
+    if (found == kinds.end()) continue;
+    const schema::Schema& schema = found->second.schema;
+    const std::string which = Cat("the schema of ", kind, " in protocol ", protocol);
+    for (std::size_t i = 0; i < pointer.steps.size(); ++i) {
+      const std::vector<std::string_view> names = schema.NamesAt(pointer.Text(i));
       if (pointer.steps[i] == "*" || std::ranges::count(names, pointer.steps[i]) > 0) continue;
-      return Invalid("the schema of ", kind, " in protocol ", protocol, " does not describe ",
-                     pointer.Text(i + 1),
+      return Invalid(which, " does not describe ", pointer.Text(i + 1),
                      names.empty() ? ""
                                    : Cat("; did you mean \"", pointer.Text(i),
                                          PointerStep(Nearest(pointer.steps[i], names)), "\"?"));
+    }
+    if (holds == Holds::kText && !schema.AllowsTextAt(pointer.steps)) {
+      return Invalid(which, " allows no text at ", pointer.Text(),
+                     "; a date, a stage and an account are all read as text");
     }
   }
   return absl::OkStatus();
@@ -96,10 +109,16 @@ absl::StatusOr<Catalog> Catalog::Load(const config::Settings& settings) {
     if (unknown_key) catalog.remarks_.warnings[settings.overlay].push_back(*unknown_key);
     for (const std::string& text :
          spec.accounts_place.empty() ? std::vector<std::string>() : *spec.accounts)
-      SW_TRY(Within(spec.accounts_place, catalog.CheckPointer(name, *Pointer::Parse(text))));
+      SW_TRY(Within(spec.accounts_place,
+                    catalog.CheckPointer(name, *Pointer::Parse(text), Holds::kAnything)));
+    for (const std::string_view text : derive::FieldsReadIn(name)) {
+      SW_TRY(Within(Cat(settings.overlay, ": warnings need ", text,
+                        ", so describe it, or supply it under [rename.fields]"),
+                    catalog.CheckPointer(name, *Pointer::Parse(text), Holds::kAnything)));
+    }
   }
-  const auto check = [&catalog](const std::string& kind, const Pointer& pointer) {
-    return catalog.CheckPointer(kind, pointer);
+  const auto check = [&catalog](const std::string& kind, const Pointer& pointer, Holds holds) {
+    return catalog.CheckPointer(kind, pointer, holds);
   };
   SW_ASSIGN(Things things, ReadThings(catalog.overlay_, settings.rule_settings, check));
   catalog.things_ = std::make_shared<const Things>(std::move(things));

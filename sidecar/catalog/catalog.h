@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "catalog/things.h"
+#include "catalog/things_reader.h"
 #include "config/overlay.h"
 #include "config/settings.h"
 #include "derive/derivation.h"
@@ -55,7 +55,7 @@ class Catalog {
   const Kind* Find(std::string_view name, std::int64_t protocol) const;
 
  private:
-  absl::Status CheckPointer(const std::string& kind, const Pointer& pointer) const;
+  absl::Status CheckPointer(const std::string& kind, const Pointer& pointer, Holds holds) const;
 
   config::Overlay overlay_;
   std::shared_ptr<const Things> things_;

@@ -21,7 +21,7 @@ struct Speaker {
         continue;
       }
       const std::string value = value_of(Word("=?}"));
-      const bool holds = Take('=') ? value == Word("?}") : !value.empty();
+      const bool holds = Take('=') ? value == Word("?}") : !value.empty() && value != "false";
       if (depth < kDeepest && Take('?')) {
         const std::string yes = Until("|}", depth + 1);
         const std::string no = Take('|') ? Until("}", depth + 1) : "";
@@ -61,7 +61,8 @@ absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_
   absl::Status status;
   const auto check = [&](std::string_view name) {
     if (std::ranges::count(names, name) == 0)
-      status.Update(config::Unknown("name in braces", name, names));
+      status.Update(Invalid(config::Unknown("name in braces", name, names).message(),
+                            " Only the fields in `show` can be named."));
     return std::string();
   };
   Speaker speaker{phrase, check};

@@ -19,7 +19,7 @@ struct Keys {
   struct Value {
     std::string text;
     std::string place;
-    bool is_own = false;  // The built-in ones are not held against a shard's own schemas.
+    bool is_own = false;  // Else it is of the built-in overlay.
   };
   using Parsers = std::vector<std::pair<std::string_view, Parser>>;
 
@@ -39,9 +39,17 @@ struct Keys {
     }
     return absl::OkStatus();
   }
-  absl::Status Need(const char* key) const {
-    return values.contains(key) ? absl::OkStatus()
-                                : Invalid(place, ": ", name, " needs `", key, "`");
+  // `others` are the tables before it, one of which may have been meant.
+  absl::Status Need(const char* key, const std::list<Keys>& others) const {
+    if (values.contains(key)) return absl::OkStatus();
+    std::vector<std::string_view> names;
+    for (const Keys& other : others) {
+      if (other.of == of && other.name != name) names.push_back(other.name);
+    }
+    const bool only_rewords = !values.contains("levels") && !values.contains("removed") &&
+                              !values.contains("listed") && !names.empty();
+    return Invalid(place, ": ", name, " needs `", key, "`",
+                   only_rewords ? Cat("; or did you mean \"", Nearest(name, names), "\"?") : "");
   }
 
   std::string name;
@@ -141,12 +149,16 @@ class ThingsReader {
     return sayings_.Read(parsers, is_own_);
   }
 
-  Parser PointerOf(const Thing& thing, Pointer& target, bool may_be_derived = false) {
-    return [this, &thing, &target, may_be_derived](std::string_view text) {
+  Parser PointerOf(const Thing& thing, Pointer& target, bool may_be_derived = false,
+                   Holds holds = Holds::kText) {
+    return [this, &thing, &target, may_be_derived, holds](std::string_view text) {
       SW_ASSIGN(target, Pointer::Parse(text));
-      if (target.steps[0] == "derived" && !may_be_derived)
+      const bool is_derived = target.steps[0] == "derived";
+      if (is_derived && !may_be_derived)
         return Invalid("only `due` and `show` may lead into derived");
-      return is_own_ ? check_(thing.listed, target) : absl::OkStatus();
+      // A shard's own schema may leave out what a built-in rule only shows, or works out.
+      return is_own_ || (holds == Holds::kText && !is_derived) ? check_(thing.listed, target, holds)
+                                                               : absl::OkStatus();
     };
   }
 
@@ -175,7 +187,8 @@ class ThingsReader {
       for (const absl::string_view item : absl::StrSplit(Absl(list), ',', absl::SkipEmpty())) {
         const std::size_t equals = item.find('=');
         Named shown;
-        SW_TRY(PointerOf(thing, shown.pointer, true)(Std(item.substr(equals + 1))));
+        SW_TRY(
+            PointerOf(thing, shown.pointer, true, Holds::kAnything)(Std(item.substr(equals + 1))));
         shown.name = equals == absl::string_view::npos ? shown.pointer.steps.back()
                                                        : Cat(item.substr(0, equals));
         if (shown.pointer.Text() == "/" + thing.key) continue;
@@ -225,7 +238,7 @@ class ThingsReader {
       if (kind.key.empty() || kind.key != thing.key || kind.topic != thing.topic ||
           things_.OnTopic(kind.topic) != &thing)
         return Invalid("a thing's two kinds need the same `key`, and one topic of their own");
-      return check_(target, {{kind.key}});
+      return check_(target, {{kind.key}}, Holds::kAnything);
     };
   }
 
@@ -241,12 +254,12 @@ class ThingsReader {
          {"label", PhraseOf(thing.label, thing, kNoMore, {})},
          {"outcome", PhraseOf(thing.outcome, thing, kNoMore, {"label", "outcome", "goods"})}},
         is_own_));
-    SW_TRY(keys.Need("listed"));
+    SW_TRY(keys.Need("listed", thing_keys_));
     if (IsReserved(thing.key) && (thing.key != "acct" || thing.owner.Text() != "/acct"))
       return Invalid(keys.place, ": an alert cannot carry the key \"", thing.key,
                      "\" under that name; rename the field");
     if (thing.label.empty()) thing.label = Cat("{name?{name}|{", thing.key, "}}");
-    return keys.Need("removed");
+    return keys.Need("removed", thing_keys_);
   }
 
   // One of the rule's first `count` stages, in any case.
@@ -254,6 +267,8 @@ class ThingsReader {
     return [&rule, &target, count](std::string_view name) {
       std::vector<std::string_view> names;
       for (const Symbol stage : std::span(rule.stages).first(count)) names.push_back(stage.view());
+      if (rule.RankOf(Symbol(name)) >= count)
+        return Invalid("\"", name, "\" is not before the `end`, so it is too late to warn");
       std::size_t index = 0;
       SW_TRY(config::Choice(index, names)(name));
       target = rule.stages[index];
@@ -307,13 +322,18 @@ class ThingsReader {
         {"grace", config::Duration(rule.grace, Millis(0))},
         {"repeat_after", config::Duration(rule.repeat_after, Millis(0))},
         {"last_level_if", ConditionOf(thing, rule.mark)}};
+    for (const auto& [key, unused] : has_stages ? of_countdown : of_stages) {
+      if (const auto found = keys.values.find(key); found != keys.values.end() && key != "levels")
+        return Invalid(found->second.place, ": `", key, "` is only for ",
+                       has_stages ? "a countdown" : "a rule with stages");
+    }
     std::ranges::copy(has_stages ? of_stages : of_countdown, std::back_inserter(parsers));
     if (!keys.values.contains("stages") && has_stages)
       keys.values.erase("levels");  // None could fit.
     SW_TRY(keys.Read(parsers, is_own_));
     for (const char* key :
          has_stages ? std::vector{"stage", "stages", "levels"} : std::vector{"due", "levels"})
-      SW_TRY(keys.Need(key));
+      SW_TRY(keys.Need(key, rule_keys_));
     return absl::OkStatus();
   }
 

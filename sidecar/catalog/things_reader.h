@@ -6,8 +6,10 @@
 
 namespace shardwire::catalog {
 
-// Fails unless each schema of the kind describes that field.
-using CheckPointer = absl::FunctionRef<absl::Status(const std::string& kind, const Pointer&)>;
+enum class Holds { kAnything, kText };
+// Fails unless each schema of the kind describes that field, or a rename supplies it.
+using CheckPointer =
+    absl::FunctionRef<absl::Status(const std::string& kind, const Pointer&, Holds)>;
 
 // A failure names the file and the line.
 absl::StatusOr<Things> ReadThings(const config::Overlay& overlay,

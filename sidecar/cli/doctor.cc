@@ -17,6 +17,7 @@
 #include "link/server.h"
 #include "os/file.h"
 #include "os/folder_lock.h"
+#include "outputs/kafka/delivery.h"
 #include "outputs/kafka/inspect.h"
 #include "outputs/webhook/target.h"
 #include "store/format.h"
@@ -164,7 +165,7 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
               "run `shardwire account erase` again");
   }
   if (const auto loss = status->Object("journal").String("loss")) {
-    Checklist::Note("journal", Cat(*loss, "; with Kafka, run `shardwire republish --prune` once"));
+    Checklist::Note("journal", Cat(*loss));
   }
   if (const auto refused = status->Object("counters").Integer("eventsRefused"); refused > 0) {
     list.Fail("delivery", Cat("events that Kafka has refused since the start: ", *refused),
@@ -198,7 +199,7 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
 }
 
 void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
-                const kafka::FoundTopic* found, Checklist& list) {
+                const kafka::FoundTopic* found, std::int64_t in_use, Checklist& list) {
   const std::string name = options.FullName(topic.name);
   if (found == nullptr && options.create_topics)
     return Checklist::Note("topic", name + " is missing; the sidecar creates it if it may");
@@ -215,7 +216,32 @@ void CheckTopic(const kafka::Options& options, const kafka::Topic& topic,
                      name + " is not compacted, so it will lose state that has not changed",
                      "set its cleanup.policy to compact alone");
   }
+  const std::string move =
+      Cat("stop the sidecar, delete the topic, and create it again with cleanup.policy=compact, or "
+          "let the sidecar do so with kafka.partitions = ",
+          found->partitions, "; the sidecar fills it at its next start");
+  if (found->has_split_key)
+    return list.Fail("topic", name + " has a key in two partitions, which misleads consumers",
+                     move);
+  if (in_use > 0 && in_use < found->partitions) {
+    Checklist::Note("topic", Cat(name, " keeps its keys in ", in_use, " of its ", found->partitions,
+                                 " partitions; to use all, ", move));
+  }
+  if (!found->readable.ok()) {
+    Checklist::Note("topic", Cat(found->readable.message(), ", to clean it after a restore"));
+  }
   Checklist::Pass("topic", name);
+}
+
+std::map<std::string, std::int64_t> PartitionsInUse(const config::Settings& settings) {
+  std::map<std::string, std::int64_t> counts;
+  absl::StatusOr<store::Reader> reader = store::Reader::Open(settings.data_dir);
+  if (!reader.ok()) return counts;
+  store::OutputCursors cursors = reader->Cursors().value_or(store::OutputCursors());
+  for (const kafka::Remembered& one : kafka::ReadMemo(cursors[kafka::kOutputName].memo)) {
+    if (one.prefix == settings.kafka.topic_prefix) counts[one.topic] = one.partitions;
+  }
+  return counts;
 }
 
 void CheckKafka(const config::Settings& settings, const catalog::Catalog& catalog,
@@ -230,9 +256,11 @@ void CheckKafka(const config::Settings& settings, const catalog::Catalog& catalo
                    "start the broker, or correct kafka.brokers and kafka.properties"))
     return;
   Checklist::Pass("broker", settings.kafka.brokers + " answers");
+  std::map<std::string, std::int64_t> in_use = PartitionsInUse(settings);
   for (const kafka::Topic& topic : options->topics) {
     const auto one = found->find(topic.name);
-    CheckTopic(*options, topic, one == found->end() ? nullptr : &one->second, list);
+    CheckTopic(*options, topic, one == found->end() ? nullptr : &one->second, in_use[topic.name],
+               list);
   }
 }
 

@@ -113,7 +113,7 @@ std::string ShownItems(const Fields& notice) {
   const Fields first(items.front());
   const std::int64_t others = std::ssize(items) - 1 + notice.Integer("more").value_or(0);
   return Cat(Shown(first.String("text").value_or(first.Text("rule"))),
-             others > 0 ? Cat(" and ", others, " more") : "");
+             others > 0 ? Cat(" (and ", others, " more)") : "");
 }
 
 }  // namespace

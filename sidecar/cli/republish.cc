@@ -29,8 +29,7 @@ absl::Status Republish(const config::Settings::Kafka& kafka, bool prune, AskAdmi
     SystemClock().Sleep(Millis(100));
     SW_ASSIGN(progress, ask("GET", "/v1/republish"));
   }
-  std::cout << "Kafka has confirmed " << progress.Integer("events").value_or(0)
-            << " houses and vendors";
+  std::cout << "Kafka has confirmed " << progress.Integer("events").value_or(0) << " events";
   if (prune)
     std::cout << ", and " << progress.Integer("pruned").value_or(0)
               << " tombstones for stale records";
@@ -44,7 +43,7 @@ Command RepublishCommand() {
   const auto flags = std::make_shared<RepublishFlags>();
   Command command{
       .name = "republish",
-      .summary = "Send every house and vendor to Kafka again, for a new or wiped cluster.",
+      .summary = "Send the latest event of every key of the compacted topics to Kafka again.",
       .flags = {{"--prune", "", "Also read the compacted topics, and delete their stale records.",
                  &flags->prune}}};
   command.run = [flags]() -> absl::StatusOr<Outcome> {

@@ -32,7 +32,7 @@ constexpr const char* kAfterLoss =
     "No stored date raises an alert or makes news until its shard has sent it again, which it does "
     "when it "
     "connects.\n"
-    "Next: start the sidecar. With Kafka, then run `shardwire republish --prune`.\n";
+    "Next: start the sidecar.\n";
 
 absl::StatusOr<Outcome> Verify(const StoreFlags& /*flags*/, const config::Settings& settings) {
   SW_ASSIGN(store::Reader reader, store::Reader::Open(settings.data_dir));

@@ -220,7 +220,9 @@ class OverlayReader {
          std::filesystem::directory_iterator(PathOf(folders_.at(protocol), "."), error)) {
       const std::string file = entry.path().filename().string();
       const std::string lower = LowerCase(file);
-      if (!absl::StrContains(lower, ".js") || lower.ends_with(".jsonl") || is_used(file)) continue;
+      const bool looks_like_one = (absl::StrContains(lower, ".js") && !lower.ends_with(".jsonl")) ||
+                                  overlay_.kinds.contains(lower);
+      if (!looks_like_one || is_used(file)) continue;
       return Invalid(PathOf(folders_.at(protocol), file),
                      " is the schema of no kind, so a built-in one would be used in its place; did "
                      "you mean \"",
@@ -300,7 +302,7 @@ class OverlayReader {
 
 std::vector<TomlEntry> BuiltInThings() {
   std::vector<TomlEntry> entries =
-      ParseToml(FindBuiltIn(kBuiltInName).value(), kBuiltInName).value();
+      ParseToml(FindBuiltIn(kBuiltInName).value(), Cat("the built-in ", kBuiltInName)).value();
   std::erase_if(entries, std::not_fn(IsOfThings));
   return entries;
 }

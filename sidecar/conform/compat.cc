@@ -74,6 +74,7 @@ class OverlayComparison {
   absl::StatusOr<CompatChanges> Run() {
     SW_ASSIGN(old_schemas_, LoadDocuments(old_));
     SW_ASSIGN(new_schemas_, LoadDocuments(new_));
+    SW_TRY(CompareMainProtocol());
     CompareProtocols();
     for (const int protocol : new_.protocols) {
       if (old_.protocols.contains(protocol)) SW_TRY(CompareKinds(protocol, protocol));
@@ -103,15 +104,23 @@ class OverlayComparison {
     changes_.push_back({.change = std::move(change), .bumped = bumped});
   }
 
+  // A plain link names no protocol, so it cannot stay with an old one that is still listed.
+  absl::Status CompareMainProtocol() {
+    if (new_.protocol == old_.protocol) return absl::OkStatus();
+    const bool lowered = new_.protocol < old_.protocol;
+    SW_TRY(CompareKinds(old_.protocol, new_.protocol));
+    auto breaks = static_cast<unsigned>(lowered ? Breaks::kBoth : Breaks::kNobody);
+    for (const CompatChange& one : std::exchange(changes_, {}))
+      breaks |= static_cast<unsigned>(one.change.breaks);
+    Add({"/protocol", lowered ? "protocol-lowered" : "protocol-raised", static_cast<Breaks>(breaks),
+         Cat(WasAndIs(Cat(old_.protocol), Cat(new_.protocol)),
+             "; plain links are held to its schemas")},
+        !lowered && (!new_.protocols.contains(old_.protocol) ||
+                     (breaks & static_cast<unsigned>(Breaks::kEmitters)) == 0));
+    return absl::OkStatus();
+  }
+
   void CompareProtocols() {
-    if (new_.protocol != old_.protocol) {
-      const bool lowered = new_.protocol < old_.protocol;
-      Add({"/protocol", lowered ? "protocol-lowered" : "protocol-raised",
-           lowered ? Breaks::kBoth : Breaks::kNobody,
-           Cat(WasAndIs(Cat(old_.protocol), Cat(new_.protocol)),
-               "; plain links are taken to speak it")},
-          false);
-    }
     for (const int protocol : old_.protocols) {
       if (new_.protocols.contains(protocol)) continue;
       const bool lowered = protocol > Highest(new_);
@@ -165,6 +174,13 @@ class OverlayComparison {
       CompareSetting(table, "topic", was.topic, now.topic, bumped);
       CompareSetting(table, "key", was.key, now.key, bumped);
       CompareSetting(table, "tombstone", Spell(was.tombstone), Spell(now.tombstone), bumped);
+      if (was.lenient == now.lenient) continue;
+      Add({table + "/lenient", "lenient-changed",
+           now.lenient ? Breaks::kConsumers : Breaks::kEmitters,
+           Cat(WasAndIs(Spell(was.lenient), Spell(now.lenient)),
+               now.lenient ? "; a frame that breaks its schema is published unvalidated"
+                           : "; a frame that breaks its schema is rejected")},
+          bumped);
     }
     for (const auto& [name, was] : old_.topics) {
       if (!new_.topics.contains(name)) continue;
@@ -245,7 +261,13 @@ absl::StatusOr<CompatChanges> CompareOverlays(const std::string& old_path,
         {.change = {"/kinds", "schema-missing", Breaks::kBoth, Cat(after.status().message())}}};
   }
   SW_TRY(Unusable(after.status()));
-  return OverlayComparison(*before, *after).Run();
+  SW_ASSIGN(CompatChanges changes, OverlayComparison(*before, *after).Run());
+  config::Settings settings;
+  settings.overlay = new_path;
+  // No bump excuses an overlay with which the sidecar will not start.
+  if (const absl::Status loaded = catalog::Catalog::Load(settings).status(); !loaded.ok())
+    changes.push_back({.change = {"", "does-not-load", Breaks::kBoth, Cat(loaded.message())}});
+  return changes;
 }
 
 absl::StatusOr<schema::Schema> ReadDocument(const std::string& path) {

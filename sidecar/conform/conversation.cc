@@ -20,13 +20,22 @@ bool VerdictWasReadEarly(const intake::Frame& frame) {
          !reason.empty() && reason != "Invalid";
 }
 
+Problems AsFirstFound(std::string_view left_out) {
+  left_out.remove_prefix(kLeftOut.size());
+  const std::string_view code = left_out.substr(0, left_out.find(' '));
+  return {{.code = IsName(code, "-") ? Symbol(code).view() : "not-json",
+           .text = "failed when it was recorded, and was left out since it may hold a secret"}};
+}
+
 }  // namespace
 
 void Conversation::Hear(const link::Line& line, const intake::Intake::Result& result,
                         const std::vector<Batch>& events) {
   if (result.fate == Fate::kDropped) return;
-  findings_.OnFrame(line.number, result.frame.kind, line.text.size(), result.problems);
+  findings_.OnFrame(line.number, result.frame.kind, line.text.size(),
+                    line.text.starts_with(kLeftOut) ? AsFirstFound(line.text) : result.problems);
   CheckOrder(line.number, result);
+  FollowSweeps(line.number, result);
   if (result.fate == Fate::kAccepted && VerdictWasReadEarly(result.frame)) {
     Warn(line.number, "verdict-early", "/accepted",
          "is true beside a failure's reason, so the verdict was read too early; read it one timer "
@@ -65,6 +74,30 @@ void Conversation::CheckOrder(std::size_t line, const intake::Intake::Result& re
              result.fate == Fate::kDuplicate ? ", so the frame is dropped as a duplicate" : ""));
   }
   last->second = std::max(last->second, *seq);
+}
+
+void Conversation::FollowSweeps(std::size_t line, const intake::Intake::Result& result) {
+  std::map<std::string, std::size_t>& open = sweeps_[result.session.shard];
+  if (result.fate == Fate::kGreeted || result.follows_gap) {
+    for (auto& [of, begun] : open) begun = 0;
+  }
+  if (result.fate != Fate::kAccepted || result.frame.known == nullptr) return;
+  const auto never_ended = [this](std::size_t begun, std::string_view until) {
+    if (begun != 0) {
+      Warn(begun, "sweep-open", "",
+           Cat("has no sweep.end before ", until,
+               ", so nothing that is gone is ever found missing"));
+    }
+  };
+  const Fields& frame = result.frame.fields;
+  const std::string of(frame.Text("of"));
+  if (result.frame.kind == "sweep.begin") {
+    never_ended(std::exchange(open[of], line), "the next sweep.begin");
+  } else if (result.frame.kind == "sweep.end" && open.erase(of) == 0 && !result.follows_gap) {
+    Warn(line, "sweep-count", "", "ends a sweep that has no sweep.begin, so it removes nothing");
+  } else if (result.frame.kind == "server.shutdown" && !frame.Bool("crashed").value_or(false)) {
+    for (const auto& [name, begun] : std::exchange(open, {})) never_ended(begun, "the shutdown");
+  }
 }
 
 void Conversation::Follow(std::size_t line, const watch::Fact& fact) {

@@ -10,6 +10,9 @@
 
 namespace shardwire::conform {
 
+// In a recording, it stands for a line that may hold a secret. The error's code follows.
+inline constexpr std::string_view kLeftOut = "(left out: a line that failed as ";
+
 class Conversation {
  public:
   explicit Conversation(Findings& findings) : findings_(findings) {}
@@ -29,6 +32,7 @@ class Conversation {
   };
 
   void CheckOrder(std::size_t line, const intake::Intake::Result& result);
+  void FollowSweeps(std::size_t line, const intake::Intake::Result& result);
   void Follow(std::size_t line, const watch::Fact& fact);
   void Warn(std::size_t line, std::string_view code, std::string pointer, std::string text);
 
@@ -36,6 +40,9 @@ class Conversation {
   watch::FactReader reader_;
   bool greeted_ = false;
   std::map<link::PeerId, std::int64_t> last_seq_;  // On each connection.
+  // The line of each open sweep, by shard and thing. 0 is for one that a new connection or lost
+  // frames have cut off, and that may go on or begin again.
+  std::map<std::string, std::map<std::string, std::size_t>> sweeps_;
   // The attempts that await a result, by shard, account and address.
   std::multimap<std::tuple<std::string, std::string, std::string>, Attempt> attempts_;
 };

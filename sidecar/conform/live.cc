@@ -23,8 +23,7 @@ std::string AsRecorded(const link::Line& line, const Intake::Result& result) {
     return WithoutFields(result.frame.text, intake::TokenPointers(result.frame.fields));
   }
   if (passed || !(line.text.empty() || MentionsSecret(line.text))) return std::string(line.text);
-  return Cat("(left out: a line that failed as ", FirstError(result.problems)->code,
-             " and may hold a secret)");
+  return Cat(kLeftOut, FirstError(result.problems)->code, " and may hold a secret)");
 }
 
 class LiveChecker final : public link::Receiver {

@@ -19,6 +19,9 @@ struct Derivation {
   std::vector<std::string> removed;     // Pointers to fields that must not be published.
 
   void Warn(std::string_view code, std::string pointer, std::string text);
+  // For `check` alone. It names the first of `needed` that `holder`, at `pointer`, lacks.
+  void NeedForDate(const Fields& holder, std::string_view pointer,
+                   std::initializer_list<const char*> needed);
   void Remove(std::string_view code, std::string pointer, std::string text);
 };
 
@@ -26,6 +29,9 @@ using Rule = void (*)(const Fields& frame, Derivation& out);
 
 // Null for a kind that passes through.
 Rule RuleFor(std::string_view kind);
+// The pointers that these rules and the fold read in a kind, apart from those that an overlay
+// gives.
+std::vector<std::string_view> FieldsReadIn(std::string_view kind);
 
 void DeriveHouse(const Fields& frame, Derivation& out);
 void DeriveVendor(const Fields& frame, Derivation& out);

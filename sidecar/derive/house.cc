@@ -32,7 +32,11 @@ void DeriveHouse(const Fields& frame, Derivation& out) {
   out.derived.condemn_at = frame.Time("condemnAt");
   const Fields schedule = frame.Object("schedule");
   const auto dynamic = schedule.Bool("dynamicDecay");
-  if (!dynamic) return;
+  if (!dynamic) {
+    if (schedule && WhyUnknowable(frame, false).empty())
+      out.NeedForDate(schedule, "/schedule", {"dynamicDecay"});
+    return;
+  }
 
   constexpr const char* kSentAt = "/schedule/estimatedCollapse";
   const auto sent = schedule.Time("estimatedCollapse");
@@ -41,6 +45,10 @@ void DeriveHouse(const Fields& frame, Derivation& out) {
     return;
   }
   const auto worked_out = *dynamic ? schedule.Time("nextStage") : EndOfDecayPeriod(frame, schedule);
+  if (!sent && !worked_out && frame.Text("stage") != "Collapsed") {
+    out.NeedForDate(schedule, "/schedule", {*dynamic ? "nextStage" : "decayPeriodSec"});
+    if (!*dynamic) out.NeedForDate(frame, "", {"lastRefreshed"});
+  }
   if (sent && worked_out && Disagree(*sent, *worked_out)) {
     out.Warn("collapse-disagrees", kSentAt,
              *dynamic ? "is not nextStage" : "is not lastRefreshed + decayPeriodSec");

@@ -81,6 +81,19 @@ void DeriveWithRent(const Fields& fees, const Payments& rent, Derivation& out) {
   if (agrees) out.derived.dismissal_cause = end->by_rent ? "rental" : "fees";
 }
 
+void CheckOperands(const Fields& fees, Derivation& out) {
+  if (fees.Time("dismissalAt")) return;
+  const Fields rent = fees.Object("rent");
+  if (rent) out.NeedForDate(rent, "/fees/rent", {"price", "nextAt", "intervalSec"});
+  const bool has_some = rent || fees.Has("funds") || fees.Has("chargePerPeriod") ||
+                        fees.Has("periodsRemaining") || fees.Time("nextPayAt") ||
+                        fees.Has("payIntervalSec");
+  const bool is_free = fees.Integer("chargePerPeriod").value_or(1) <= 0;
+  if (has_some && (rent || (!is_free && !fees.Has("periodsRemaining"))))
+    out.NeedForDate(fees, "/fees", {"funds", "chargePerPeriod"});
+  if (has_some && !is_free) out.NeedForDate(fees, "/fees", {"nextPayAt", "payIntervalSec"});
+}
+
 }  // namespace
 
 void DeriveVendor(const Fields& frame, Derivation& out) {
@@ -100,6 +113,8 @@ void DeriveVendor(const Fields& frame, Derivation& out) {
   } else if ((derived.dismissal_at = OutOfFundsAt(fees, out))) {
     derived.dismissal_cause = "fees";
   }
+  if (!derived.dismissal_at || derived.periods_remaining == 0 || fees.Has("rent"))
+    CheckOperands(fees, out);
   const auto lease_end = fees.Time("rentalEndsAt");
   if (lease_end && (!derived.dismissal_at || lease_end < derived.dismissal_at)) {
     derived.dismissal_at = lease_end;

@@ -21,6 +21,7 @@ constexpr std::uint8_t kTombstone = 1;
 constexpr int kOriginShift = 1;
 constexpr int kOriginMask = 7;
 constexpr std::uint8_t kKept = 16;
+constexpr std::uint8_t kAmended = 32;
 
 std::string_view Take(std::string_view& rest, std::size_t size) {
   SW_ASSERT(size <= rest.size());
@@ -36,7 +37,9 @@ Record TakeRecord(std::string_view& rest, Position position) {
           .topic = Take(rest, header.topic_size),
           .key = Take(rest, header.key_size),
           .tombstone = (header.flags & kTombstone) != 0,
-          .origin = static_cast<Origin>(header.flags >> kOriginShift & kOriginMask),
+          .origin = (header.flags & kAmended) != 0
+                        ? Origin::kAmended
+                        : static_cast<Origin>(header.flags >> kOriginShift & kOriginMask),
           .event = Take(rest, header.event_size),
           .kept = (header.flags & kKept) != 0};
 }
@@ -68,8 +71,10 @@ Record Batch::Append(const Route& route, absl::FunctionRef<void(std::string&)> w
   if (!route.subject.empty()) bytes.append(1, '/').append(route.subject);
   const std::size_t event_start = bytes.size();
   write_event(bytes);
-  const int flags = (route.tombstone ? kTombstone : 0) | (route.kept ? kKept : 0) |
-                    static_cast<int>(route.origin) << kOriginShift;
+  const int flags =
+      (route.tombstone ? kTombstone : 0) | (route.kept ? kKept : 0) |
+      (route.origin == Origin::kAmended ? kAmended
+                                        : static_cast<int>(route.origin) << kOriginShift);
   const Header header{.flags = static_cast<std::uint8_t>(flags),
                       .topic_size = static_cast<std::uint8_t>(route.topic.size()),
                       .key_size = static_cast<std::uint16_t>(event_start - key_start),

@@ -22,8 +22,10 @@ enum class Origin : std::uint8_t {
   kCopy,             // An earlier event again, for Kafka alone.
   kGuestFrame,       // From a plain link, while a reliable one holds the shard's name.
   kNote,             // For the fold alone. An empty one stands for an event that is lost or erased.
-  kTombstone,        // For Kafka alone. Its text names a partition, or is empty.
+  kTombstone,        // For Kafka, and for the fold too where it is `kept`.
   kCarried,  // From a journal that was replaced. For the outputs alone: a note tells the fold.
+  kAmended,  // A key's latest event, less what was erased. It takes that one's place, and is no
+             // news.
 };
 
 // Where an event goes. It is stored with the event, so a changed overlay never reroutes one.
@@ -35,6 +37,9 @@ struct Route {
   Origin origin = Origin::kSidecar;
   bool kept =
       false;  // Of a shard's own kind on a compacted topic: the state keeps each key's latest.
+
+  // Its event has no subject, and its own id stands in.
+  bool IsKeyless() const { return subject.starts_with('#'); }
 };
 
 // Every event of every format starts with these, each followed by its value.

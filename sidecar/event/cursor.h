@@ -12,6 +12,8 @@ using Position = std::int64_t;
 
 // Random, and new at each start, so that a wiped or restored journal never repeats an id.
 using Epoch = std::uint64_t;
+// These bits are those of the journal's id, so that it can tell its lost events from another's.
+inline constexpr Epoch kJournalBits = 0xFFFF'FF00'0000'0000;
 
 // An event's id, which is also the place just after that event.
 struct Cursor {

@@ -55,9 +55,9 @@ Position EventLog::Append(const Envelope& envelope,
   return last_.position;
 }
 
-void EventLog::AppendCarried(const Record& old) {
+void EventLog::AppendAgain(const Record& old, Origin origin) {
   Route route = old.route();
-  route.origin = Origin::kCarried;
+  route.origin = origin;
   const Cursor id{last_.epoch, last_.position + 1};
   Append(route,
          Cat(kBeforeId, id.ToString(), old.event.substr(kBeforeId.size() + old.id().size())));

@@ -35,8 +35,8 @@ class EventLog {
     last_news_ = last_.position;
   }
 
-  // An event of a journal that was replaced, under a new id.
-  void AppendCarried(const Record& old);
+  // An earlier event, under a new id.
+  void AppendAgain(const Record& old, Origin origin);
 
   // What Append wrote last. It lives until the log changes.
   const Record& last_record() const { return last_record_; }

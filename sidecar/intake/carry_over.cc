@@ -145,7 +145,7 @@ absl::Status CarryOver(config::Settings settings, const std::string& staging,
       found.undelivered.ForEach(0, [&](const Record& record) {
         for (const std::string& key : found.had_by)
           processor.Note("", NoteText(kHadCarriedNote, found.ending.time, key));
-        log.AppendCarried(record);
+        log.AppendAgain(record, Origin::kCarried);
         return true;
       });
     }

@@ -34,6 +34,7 @@ Loop::Loop(const config::Settings& settings, const catalog::Catalog& catalog,
                 outputs.Debtors()),
       checkpointer_(*folder.journal, folder.state, settings.journal, folder.restored),
       republisher_(folder.reader, folder.state, log_),
+      errand_(folder.reader, folder.state, log_),
       cleaner_({catalog, *folder.journal, folder.reader, folder.state, intake_.processor(),
                 intake_.sessions(), checkpointer_}) {
   intake_.sessions().ResumeListening(clock.Read().uptime);
@@ -131,14 +132,27 @@ absl::Status Loop::DoChores(bool committed, bool serving, ClockReading now) {
   SW_ASSIGN(const bool trimming, serving ? recorder_.Trim(delivered, now.uptime) : false);
   if (!committed) return absl::OkStatus();
   SW_ASSIGN(const bool saving, checkpointer_.Step(now.uptime));
-  // These two append events, so they come after all that needs every event committed.
+  // These append events, so they come after all that needs every event committed.
   const bool cleaning = cleaner_.Step(now.wall);
-  SW_ASSIGN(const bool copying,
-            log_.pending().empty() ? republisher_.Step(delivered.value_or(0)) : true);
+  SW_ASSIGN(const bool copying, Republish(delivered.value_or(0)));
   chores_left_ = trimming || saving || cleaning || copying;
   // A checkpoint makes no room while Kafka has yet to confirm even the last one's events.
   const bool making_room = trimming || (saving && !recorder_.WaitsForKafka(delivered));
   return !serving || (making_room && !paused_) ? absl::OkStatus() : recorder_.CheckRoom();
+}
+
+absl::StatusOr<bool> Loop::Republish(Position delivered) {
+  if (!log_.pending().empty()) return true;
+  if (asker_ != nullptr && errand_.has_appended_all())
+    std::exchange(asker_, nullptr)->FinishErrand();
+  for (outputs::Follower& follower : outputs_.followers()) {
+    if (auto errand = asker_ == nullptr ? follower.feed().TakeErrand() : std::nullopt) {
+      asker_ = &follower.feed();
+      errand_.Start(*std::move(errand));
+      return true;
+    }
+  }
+  return (asker_ != nullptr ? errand_ : republisher_).Step(delivered);
 }
 
 void Loop::SetPaused(const absl::Status& reason, Millis uptime) {

@@ -47,6 +47,7 @@ class Loop {
   bool DoDuties();
   void NoticeSilence(ClockReading now);
   absl::Status DoChores(bool committed, bool serving, ClockReading now);
+  absl::StatusOr<bool> Republish(Position delivered);
   void SetPaused(const absl::Status& reason, Millis uptime);
 
   Clock& clock_;
@@ -59,7 +60,9 @@ class Loop {
   LinkReceiver receiver_;
   Recorder recorder_;
   upkeep::Checkpointer checkpointer_;
-  upkeep::Republisher republisher_;
+  upkeep::Republisher republisher_;  // For the operator,
+  upkeep::Republisher errand_;       // and for an output.
+  outputs::Feed* asker_ = nullptr;
   upkeep::Cleaner cleaner_;
   link::Sessions::Changes uncommitted_;
   Millis last_turn_{};

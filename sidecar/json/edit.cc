@@ -48,17 +48,6 @@ Value* MakeParent(Value& root, const rapidjson::Pointer& pointer, Document& docu
   return nullptr;
 }
 
-void Erase(Value& root, std::string_view pointer) {
-  const std::size_t star = pointer.find("/*/");
-  Value* array =
-      star == std::string_view::npos ? nullptr : rapidjson::Pointer(pointer.data(), star).Get(root);
-  if (array == nullptr || !array->IsArray()) {
-    rapidjson::Pointer(pointer.data(), pointer.size()).Erase(root);
-    return;
-  }
-  for (Value& item : array->GetArray()) Erase(item, pointer.substr(star + 2));
-}
-
 void Rename(Value& root, std::string_view from, std::string_view to, Document& document) {
   if (const std::size_t star = from.find("/*/"); star != std::string_view::npos) {
     Value* array = rapidjson::Pointer(from.data(), star).Get(root);
@@ -95,7 +84,8 @@ std::string WithKind(std::string_view json, std::string_view kind) {
 
 std::string WithoutFields(std::string_view json, std::span<const std::string> pointers) {
   return Rewrite(json, [pointers](Document& document) {
-    for (const std::string& pointer : pointers) Erase(document, pointer);
+    for (const std::string& pointer : pointers)
+      rapidjson::Pointer(pointer.data(), pointer.size()).Erase(document);
   });
 }
 

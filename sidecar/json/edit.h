@@ -18,7 +18,6 @@ struct FieldRename {
 // A field whose new name is taken appears twice in the result, which is then rejected.
 std::string WithRenamedFields(std::string_view json, std::span<const FieldRename> renames);
 std::string WithKind(std::string_view json, std::string_view kind);
-// A step `*` stands for every item of an array.
 std::string WithoutFields(std::string_view json, std::span<const std::string> pointers);
 std::string Minified(std::string_view json);
 

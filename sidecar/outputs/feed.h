@@ -12,6 +12,7 @@
 
 #include "base/shared.h"
 #include "base/wakeup.h"
+#include "outputs/errand.h"
 #include "outputs/health.h"
 #include "outputs/refusals.h"
 #include "store/journal.h"
@@ -28,14 +29,22 @@ using Concerns = std::map<std::string, Concern>;
 
 class Feed {
  public:
-  Feed(store::Reader reader, store::OutputCursor cursor, Position end)
+  // It starts no earlier than after `oldest`.
+  Feed(store::Reader reader, store::OutputCursor cursor, Position oldest, Position end)
       : reader_(std::move(reader)),
-        cursor_(cursor.position),
+        has_missed_(cursor.position < oldest),
+        cursor_(std::max(cursor.position, oldest)),
         end_(end),
         memo_(std::move(cursor.memo)) {}
 
   // On the intake thread, after their commit.
   void Offer(std::span<const SharedBatch> batches);
+  std::optional<Errand> TakeErrand() { return errand_.Exchange(std::nullopt); }
+  // Once all that it took is committed.
+  void FinishErrand() {
+    has_errand_ = false;
+    wakeup_.Notify();
+  }
 
   // On the output's thread. Visits the events after `position` until `visit` returns false or the
   // feed ends. absl::OutOfRangeError: retention has passed that place.
@@ -54,6 +63,14 @@ class Feed {
   // For an output that knows more of its health than its cursor shows.
   void Report(Health health) { reported_.Exchange(std::move(health)); }
   store::Reader& reader() { return reader_; }
+  // Whether retention had gone past the stored cursor.
+  bool has_missed() const { return has_missed_; }
+  // One at a time.
+  void Ask(Errand errand) {
+    has_errand_ = true;
+    errand_.Exchange(std::move(errand));
+  }
+  bool has_errand() const { return has_errand_; }
 
   // Any thread may call these.
   Position cursor() const { return cursor_; }
@@ -76,6 +93,7 @@ class Feed {
   absl::StatusOr<SharedBatch> BatchAfter(Position position);
 
   store::Reader reader_;
+  const bool has_missed_;
   SharedBatch current_;
   Shared<std::deque<SharedBatch>> fresh_;
   std::atomic<Position> cursor_;
@@ -84,6 +102,8 @@ class Feed {
   Shared<std::string> memo_;
   Shared<Concerns> concerns_;
   Shared<std::optional<Health>> reported_;
+  Shared<std::optional<Errand>> errand_;
+  std::atomic<bool> has_errand_ = false;
   Refusals refusals_;
   Wakeup wakeup_;
 };

@@ -11,10 +11,10 @@ constexpr std::chrono::seconds kDrainFor(2);
 }  // namespace
 
 Follower::Follower(Identity identity, store::Reader reader, store::OutputCursor cursor,
-                   Position end, Clock& clock)
+                   Position oldest, Position end, Clock& clock)
     : identity_(std::move(identity)),
       clock_(clock),
-      feed_(std::move(reader), std::move(cursor), end),
+      feed_(std::move(reader), std::move(cursor), oldest, end),
       trouble_(identity_.claim == Claim::kOwes ? "" : Cat("connecting to ", identity_.goal)) {}
 
 std::string Follower::trouble() {

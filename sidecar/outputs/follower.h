@@ -36,8 +36,8 @@ class Follower {
     bool holds_back() const { return claim == Claim::kHoldsBack; }
   };
 
-  Follower(Identity identity, store::Reader reader, store::OutputCursor cursor, Position end,
-           Clock& clock);
+  Follower(Identity identity, store::Reader reader, store::OutputCursor cursor, Position oldest,
+           Position end, Clock& clock);
   ~Follower() { Join(); }
 
   // `output` was made with this follower's feed.

@@ -9,9 +9,8 @@ absl::StatusOr<Follower*> Outputs::Add(Follower::Identity identity, const store:
   SW_ASSIGN(store::Reader reader, store::Reader::Open(journal.data_dir()));
   store::OutputCursor cursor = journal.CursorOf(identity.key());
   // One that owes finds out by itself what retention has set aside for it.
-  if (identity.claim != Follower::Claim::kOwes)
-    cursor.position = std::max(cursor.position, journal.trimmed());
-  return &followers_.emplace_back(std::move(identity), std::move(reader), std::move(cursor),
+  const Position oldest = identity.claim == Follower::Claim::kOwes ? 0 : journal.trimmed();
+  return &followers_.emplace_back(std::move(identity), std::move(reader), std::move(cursor), oldest,
                                   journal.last().position, clock);
 }
 

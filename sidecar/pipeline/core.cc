@@ -9,8 +9,14 @@ namespace shardwire::pipeline {
 namespace {
 
 absl::Status AddKafka(const config::Settings::Kafka& settings, Core& core) {
-  const store::Journal& journal = *core.folder->journal;
-  if (settings.brokers.empty()) return absl::OkStatus();
+  store::Journal& journal = *core.folder->journal;
+  if (settings.brokers.empty()) {
+    const store::OutputCursor stored = journal.CursorOf(kafka::kOutputName);
+    const store::OutputCursor marked{stored.position, kafka::MarkedAsOff(stored.memo)};
+    return stored.memo.empty() || marked == stored
+               ? absl::OkStatus()
+               : journal.Write(store::Commit{.cursors = {{kafka::kOutputName, marked}}});
+  }
   SW_ASSIGN(kafka::Options options,
             kafka::OptionsFrom(settings, core.catalog.overlay(), journal.id()));
   SW_ASSIGN(outputs::Follower* const follower,

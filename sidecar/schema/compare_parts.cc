@@ -50,15 +50,15 @@ class Parts {
     pair_.choices.push_back({kEveryEffect, {{inner, std::move(step), strict}}});
   }
 
-  Finding Undecided(std::string_view keyword) const {
+  Finding Undecided(std::string_view keyword, Effects effects = kEitherWay) const {
     return {pair_.PlaceOf(keyword),
             "undecided",
-            kEitherWay,
+            effects,
             "differs, and the effect cannot be decided",
             {type_}};
   }
 
-  // Under `not`, `if` or an overlapping `oneOf`, even a harmless change can turn a verdict round.
+  // Under `if` or an overlapping `oneOf`, even a harmless change can turn a verdict round.
   void RequireSame(const Node* was, const Node* now, std::string_view keyword) {
     pair_.guards.push_back(
         {comparison_.PairOf({was}, {now}, "", false), kEveryEffect, Undecided(keyword)});
@@ -91,7 +91,10 @@ class Parts {
       return node.logic.negated != nullptr && node.logic.negated->Resolved().types != 0;
     };
     MatchUp("not", negates, [this](const Node& was, const Node& now) {
-      RequireSame(was.logic.negated, now.logic.negated, "not");
+      // What it matches is refused, so its effects turn round.
+      const Pair* inner = comparison_.PairOf({was.logic.negated}, {now.logic.negated}, "", false);
+      pair_.guards.push_back({inner, kWidens, Undecided("not", kRefuses)});
+      pair_.guards.push_back({inner, kRefuses | kNewName, Undecided("not", kWidens)});
     });
     MatchUp(
         "if", [](const Node& node) { return node.logic.condition != nullptr; },

@@ -71,9 +71,9 @@ void CompareLimits(Pair& pair, TypeSet type, int sign) {
 }
 
 // Adding such a rule narrows and removing it widens, but two of them cannot be ranked. `spell`
-// gives a node's rule, or nothing.
+// gives a node's rule, or nothing. `possible` leaves out the effects that are ruled out.
 void CompareRule(Pair& pair, TypeSet type, std::string_view keyword, std::string_view name,
-                 absl::FunctionRef<std::string(const Node&)> spell) {
+                 absl::FunctionRef<std::string(const Node&)> spell, Effects possible = kEitherWay) {
   const auto rules_of = [spell](const Shape& shape) {
     std::set<std::string> rules;
     for (const Node* node : shape.nodes) rules.insert(spell(*node));
@@ -98,7 +98,18 @@ void CompareRule(Pair& pair, TypeSet type, std::string_view keyword, std::string
     finding = {finding.pointer, Cat(name, "-added"), kRefuses, "is new: " + added, finding.probe};
   if (added.empty())
     finding = {finding.pointer, Cat(name, "-removed"), kWidens, "is gone: " + gone, finding.probe};
+  finding.effects &= possible;
   pair.Add(std::move(finding));
+}
+
+// Whether every number that `a` allows is a multiple of all that `b` asks for.
+bool ImpliesMultiples(const Shape& a, const Shape& b) {
+  return std::ranges::all_of(b.nodes, [&a](const Node* wanted) {
+    return !wanted->number.multiple_of || std::ranges::any_of(a.nodes, [wanted](const Node* own) {
+      return own->number.multiple_of &&
+             IsMultiple(*own->number.multiple_of, *wanted->number.multiple_of);
+    });
+  });
 }
 
 }  // namespace
@@ -117,9 +128,13 @@ void CompareScalars(Pair& pair, TypeSet type) {
     CompareRule(pair, type, "uniqueItems", "unique",
                 [](const Node& node) { return node.array.unique ? "true" : ""; });
   } else if (type != kObject) {
-    CompareRule(pair, type, "multipleOf", "multiple", [](const Node& node) {
-      return node.number.multiple_of ? Quote(*node.number.multiple_of) : "";
-    });
+    CompareRule(
+        pair, type, "multipleOf", "multiple",
+        [](const Node& node) {
+          return node.number.multiple_of ? Quote(*node.number.multiple_of) : "";
+        },
+        (ImpliesMultiples(pair.before, pair.after) ? 0 : kRefuses) |
+            (ImpliesMultiples(pair.after, pair.before) ? 0 : kWidens));
     CompareRule(pair, type, "type", "rule", [](const Node& node) {
       return node.number.plain_integer ? "draft-04's rule that 1.0 is no integer" : "";
     });

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "schema/compiler.h"
+#include "schema/shape.h"
 #include "schema/unknown_fields.h"
 #include "schema/validator.h"
 
@@ -46,6 +47,22 @@ bool Schema::Validate(Element value, UnknownFields unknown, Problems& problems) 
 
 bool Schema::ValidateFrame(Element frame, UnknownFields unknown, Problems& problems) const {
   return Judge(compiled_->nodes.front(), frame, {.frame = AsObject(frame)}, unknown, problems);
+}
+
+bool Schema::AllowsTextAt(const std::vector<std::string>& steps) const {
+  Walk walk;
+  std::vector<Shape> shapes = Expand({&compiled_->nodes.front()}, walk);
+  for (const std::string& step : steps) {
+    for (const Shape& outer : std::exchange(shapes, {})) {
+      if ((outer.types & kObject) != 0)
+        std::ranges::move(Expand(outer.Field(step, walk), walk), std::back_inserter(shapes));
+    }
+  }
+  return walk.Exhausted() || std::ranges::any_of(shapes, [](const Shape& shape) {
+           const Choices* listed = shape.Listed();
+           return (shape.types & kString) != 0 &&
+                  (listed == nullptr || std::ranges::any_of(listed->values, &Element::is_string));
+         });
 }
 
 std::vector<std::string_view> Schema::NamesAt(std::string_view pointer) const {

@@ -33,6 +33,9 @@ class Schema {
   // The names that are described in the object at `pointer`, where a step * is every item.
   std::vector<std::string_view> NamesAt(std::string_view pointer) const;
 
+  // Whether the member that these names lead to may be text.
+  bool AllowsTextAt(const std::vector<std::string>& steps) const;
+
   const Compiled& compiled() const { return *compiled_; }
 
  private:

@@ -37,11 +37,12 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::string& data_d
 }
 
 absl::Status Journal::BeginRun(std::string happened) {
-  const auto stored = static_cast<std::int64_t>(epoch_);
   SW_TRY(AbandonRenewal(*database_));
   SW_ASSIGN(id_, GetPosition(*database_, kJournalId));
   if (id_ == 0)
     SW_TRY(SetPosition(*database_, kJournalId, static_cast<std::int64_t>(id_ = epoch_)));
+  epoch_ = (id_ & kJournalBits) | (epoch_ & ~kJournalBits);
+  const auto stored = static_cast<std::int64_t>(epoch_);
   // The place before the first event needs an epoch too, and keeps the first.
   SW_TRY(
       database_->Run("INSERT INTO epochs SELECT 0, ?1, seal(0, ?1) WHERE NOT EXISTS (SELECT 1 FROM "
@@ -63,9 +64,7 @@ absl::Status Journal::BeginRun(std::string happened) {
     happened = Cat(
         "events ", totals_.last + 1, " to ", known,
         " were acked, and are gone from the journal: it was damaged, or replaced by an older copy");
-    log::Error(happened,
-               ". No stored date raises an alert until its shard has sent it again. With Kafka, "
-               "run `shardwire republish --prune`");
+    log::Error(happened, ". No stored date raises an alert until its shard has sent it again");
   }
   if (happened.empty()) return absl::OkStatus();
   Batch note{.first = totals_.last + 1};

@@ -1,6 +1,7 @@
 #include "upkeep/cleaner.h"
 
 #include "base/status.h"
+#include "event/own_kinds.h"
 
 namespace shardwire::upkeep {
 namespace {
@@ -43,14 +44,18 @@ absl::StatusOr<CleanupProgress> Cleaner::Start(const Cleanup& cleanup) {
   SW_ASSIGN(const CleanupProgress progress, Preview(cleanup));
   progress_.Exchange(progress);
   cleanup_ = cleanup;
-  stage_ = cleanup.acct.empty() ? Stage::kForgetting : Stage::kAnnouncing;
+  stage_ = cleanup.acct.empty() ? Stage::kForgetting : Stage::kAmending;
+  amended_ = 0;
+  through_ = parts_.journal.last().position;
+  if (stage_ == Stage::kAmending)
+    redactor_.emplace(cleanup_.acct, cleanup_.shard, parts_.catalog, parts_.state.things());
   return progress;
 }
 
 bool Cleaner::Step(Instant now) {
   if (stage_ == Stage::kIdle) return false;
   const Stage before = stage_;
-  const absl::StatusOr<Stage> next = stage_ <= Stage::kAnnouncing || stage_ == Stage::kEnding
+  const absl::StatusOr<Stage> next = stage_ <= Stage::kAmending || stage_ == Stage::kEnding
                                          ? parts_.state.Locked([&] { return Advance(now); })
                                          : Advance(now);
   stage_ = next.value_or(Stage::kIdle);
@@ -71,6 +76,30 @@ bool Cleaner::Step(Instant now) {
   return before != Stage::kScrubbing;
 }
 
+absl::StatusOr<bool> Cleaner::AmendSome() {
+  constexpr Position kEventsPerStep = 300;
+  const auto amend = [this](Record record) {
+    const bool is_notice = record.topic == kNoticesTopic;
+    if (!record.kept && !is_notice && parts_.state.things().OfKind(record.type()) == nullptr)
+      return;
+    const std::optional<std::string> redacted = redactor_->Redacted(record);
+    // The account's own notice goes with `account.erased`.
+    if (!redacted || (is_notice && redacted->empty())) return;
+    record.event = *redacted;
+    parts_.processor.Amend(record);
+  };
+  parts_.reader.DropCache();
+  const Position end = parts_.journal.last().position;
+  const absl::btree_set<Position>& held = parts_.state.held().positions();
+  // It must gain on the frames that keep coming.
+  for (Position left = kEventsPerStep + end - std::exchange(through_, end); left > 0; --left) {
+    const auto next = held.upper_bound(amended_);
+    if (next == held.end() || *next > end) return true;
+    SW_TRY(parts_.reader.ReadOne(amended_ = *next, amend).status());
+  }
+  return false;
+}
+
 absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
   switch (stage_) {
     case Stage::kForgetting: {
@@ -79,7 +108,9 @@ absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
       parts_.sessions.Forget(cleanup_.shard);
       return Stage::kFinishing;
     }
-    case Stage::kAnnouncing: {
+    case Stage::kAmending: {
+      SW_ASSIGN(const bool amended_all, AmendSome());
+      if (!amended_all) return stage_;
       // A forgotten shard still has its roster, and websites may still have its accounts.
       for (const auto& [name, roster] : parts_.state.rosters()) {
         if (cleanup_.shard.empty() || name == cleanup_.shard)
@@ -88,7 +119,6 @@ absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
       parts_.checkpointer.Cover(
           through_ = std::max(parts_.state.applied(), parts_.journal.last().position));
       rewritten_ = 0;
-      redactor_.emplace(cleanup_.acct, cleanup_.shard, parts_.catalog, parts_.state.things());
       return Stage::kSaving;
     }
     case Stage::kSaving:
@@ -97,6 +127,12 @@ absl::StatusOr<Cleaner::Stage> Cleaner::Advance(Instant now) {
       SW_TRY(parts_.journal.RewriteStep(
           rewritten_, through_,
           [this](const Record& record, Batch& out) { redactor_->Edit(record, out); }));
+      parts_.state.Locked([this] {
+        redactor_->TakeKeyless().ForEach(0, [this](const Record& tombstone) {
+          if (parts_.state.shards().contains(tombstone.shard())) parts_.processor.Amend(tombstone);
+          return true;
+        });
+      });
       renewal_ = {};
       return rewritten_ < through_ ? stage_ : Stage::kRenewing;
     case Stage::kRenewing:

@@ -42,7 +42,7 @@ class Cleaner {
   enum class Stage {
     kIdle,
     kForgetting,
-    kAnnouncing,
+    kAmending,
     kSaving,
     kRewriting,
     kRenewing,
@@ -52,12 +52,15 @@ class Cleaner {
   };
 
   absl::StatusOr<Stage> Advance(Instant now);
+  // Replaces some of the live events that name the account. Returns whether those were the last.
+  absl::StatusOr<bool> AmendSome();
 
   const Parts parts_;
   Stage stage_ = Stage::kIdle;
   Cleanup cleanup_;
   std::optional<Redactor> redactor_;
   store::Renewal renewal_;
+  Position amended_ = 0;
   Position rewritten_ = 0;
   Position through_ = 0;
   Shared<CleanupProgress> progress_{{.failure = "no clean-up has run since the sidecar started"}};

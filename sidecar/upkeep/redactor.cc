@@ -85,25 +85,58 @@ bool Redactor::IsSearched(Layout& layout, const std::string& pointer) {
   return entry->second;
 }
 
-void Redactor::Find(simdjson::dom::element value, const std::string& pointer, Layout& layout,
-                    bool any_word) {
+bool Redactor::IsShownWord(std::string_view rule, std::string_view name) const {
+  const auto [thing, found] = things_.FindRule(Symbol(rule));
+  if (thing == nullptr) return false;
+  const auto kind = catalog_.overlay().kinds.find(thing->listed);
+  if (kind == catalog_.overlay().kinds.end() || !kind->second.accounts) return false;
+  std::string source = name == thing->key ? PointerStep(name) : "";
+  for (const auto* list : {&thing->show, &found->show}) {
+    const auto shown = std::ranges::find(*list, name, &catalog::Named::name);
+    if (shown != list->end()) source = shown->pointer.Text();
+  }
+  return !source.empty() && source != thing->owner.Text() &&
+         std::ranges::count(*kind->second.accounts, source) == 0;
+}
+
+void Redactor::Find(simdjson::dom::element value, const std::string& pointer,
+                    const std::string& place, Layout& layout, std::string_view type) {
+  const bool any_word = type == kFrameRejected.name;
   if (value.is_object()) {
+    const std::string_view rule = IsOwnKind(type) ? Fields(value).Text("rule") : "";
+    const std::size_t before = mentions_.size();
     for (const auto [key, member] : simdjson::dom::object(value)) {
       if (pointer.empty() && (key == "kind" || (any_word && key == "code"))) continue;
       const std::string inner = pointer + PointerStep(key);
       // A list may be kept by name.
       if (!any_word && LowerCase(key) == acct_ && IsSearched(layout, inner))
-        mentions_.push_back(inner);
-      Find(member, inner, layout, any_word);
+        mentions_.push_back(place + PointerStep(key));
+      const std::size_t found = mentions_.size();
+      Find(member, inner, place + PointerStep(key), layout, type);
+      if (mentions_.size() > found && !rule.empty() && IsShownWord(rule, key))
+        mentions_.resize(found);
     }
+    // An alert's words may repeat the field.
+    if (!rule.empty() && mentions_.size() > before &&
+        HasWord(LowerCase(Fields(value).Text("text")), acct_))
+      mentions_.push_back(place + "/text");
   } else if (value.is_array()) {
-    for (const simdjson::dom::element item : simdjson::dom::array(value))
-      Find(item, item.is_object() ? pointer + "/*" : pointer, layout, any_word);
+    int index = 0;
+    for (const simdjson::dom::element item : simdjson::dom::array(value)) {
+      const std::size_t found = mentions_.size();
+      Find(item, item.is_object() ? pointer + "/*" : pointer, Cat(place, "/", index++), layout,
+           type);
+      // A list that holds the name goes whole.
+      if (!item.is_object() && mentions_.size() > found) {
+        mentions_.resize(found);
+        return mentions_.push_back(place);
+      }
+    }
   } else if (value.is_string()) {
     const std::string text = LowerCase(value.get_string().value_unsafe());
     if (any_word ? HasWord(text, acct_) || HasWord(LowerCase(WithoutEscapes(text)), acct_)
                  : text == acct_ && IsSearched(layout, pointer))
-      mentions_.push_back(pointer);
+      mentions_.push_back(place);
   }
 }
 
@@ -111,45 +144,46 @@ void Redactor::Find(simdjson::dom::element value, const std::string& pointer, La
 bool Redactor::IsTheirs(const Record& record) const {
   constexpr std::array<std::string_view, 3> kOwners = {"/acct", "/ownerAcct", "/derived/acct"};
   const catalog::Thing* thing = things_.OfKind(record.type());
-  return LowerCase(record.route().subject) == acct_ ||
+  return LowerCase(record.route().subject) == acct_ || record.route().IsKeyless() ||
          std::ranges::any_of(mentions_, [&](const std::string& pointer) {
+           if (thing != nullptr) return pointer == thing->owner.Text() || pointer == kOwners.back();
            return std::ranges::count(kOwners, pointer) > 0 ||
-                  (thing != nullptr && pointer == thing->owner.Text()) ||
                   (record.type() == kFrameRejected.name &&
                    (pointer == "/message" || pointer == "/pointer"));
          });
 }
 
-void Redactor::Edit(const Record& record, Batch& out) {
+std::optional<std::string> Redactor::Redacted(const Record& record) {
   mentions_.clear();
-  Route route = record.route();
   const std::string_view type = record.type();
-  const bool is_of_shard = shard_.empty() || shard_ == route.shard;
   simdjson::dom::element root;
-  if (is_of_shard && !type.empty() && type != kAccountErased.name && !route.shard.empty() &&
-      parser_.parse(record.event.data(), record.event.size()).get(root) == simdjson::SUCCESS) {
-    const Fields event(root);
-    if (const auto data = event.Find("data"))
-      Find(*data, "", LayoutOf(type, event), type == kFrameRejected.name);
-  }
-  if (is_of_shard && record.origin == Origin::kTombstone && LowerCase(route.subject) == acct_)
-    mentions_.emplace_back();
-  if (mentions_.empty()) {
-    out.Append(route, record.event);
-    return;
-  }
-  changed_ += record.is_event() ? 1 : 0;
-  if (!IsTheirs(record)) {
-    // An alert's words may repeat the field.
-    if (IsOwnKind(type)) mentions_.insert(mentions_.end(), {"/text", "/items/*/text"});
-    for (std::string& pointer : mentions_) pointer.insert(0, "/data");
-    out.Append(route, WithoutFields(record.event, mentions_));
-  } else if (route.tombstone && LowerCase(route.subject) != acct_) {
+  if ((!shard_.empty() && shard_ != record.shard()) || type.empty() ||
+      type == kAccountErased.name || record.shard().empty() ||
+      parser_.parse(record.event.data(), record.event.size()).get(root) != simdjson::SUCCESS)
+    return std::nullopt;
+  const Fields event(root);
+  if (const auto data = event.Find("data")) Find(*data, "", "", LayoutOf(type, event), type);
+  if (record.kept && LowerCase(record.route().subject) == acct_) return "";
+  if (mentions_.empty()) return std::nullopt;
+  if (IsTheirs(record)) return "";
+  for (std::string& pointer : mentions_) pointer.insert(0, "/data");
+  return WithoutFields(record.event, mentions_);
+}
+
+void Redactor::Edit(const Record& record, Batch& out) {
+  const std::optional<std::string> redacted = Redacted(record);
+  Route route = record.route();
+  changed_ += redacted && record.is_event() ? 1 : 0;
+  if (!redacted || !redacted->empty()) {
+    out.Append(route, redacted ? *redacted : record.event);
+  } else if ((route.tombstone && route.topic != kNoticesTopic) || route.IsKeyless()) {
     route.origin = Origin::kTombstone;  // Kafka may have yet to get it.
+    route.tombstone = true;
     out.Append(route, "");
   } else {
     out.Append({.origin = Origin::kNote}, "");
   }
+  if (route.IsKeyless() && route.origin == Origin::kTombstone) keyless_.Append(route, "");
 }
 
 }  // namespace shardwire::upkeep

@@ -19,8 +19,12 @@ class Redactor {
   Redactor(std::string acct, std::string shard, const catalog::Catalog& catalog,
            catalog::Things things);
 
-  // Appends the record as it may stay: whole, less some fields, or as an empty note.
+  // Absent where the record may stay as it is. Empty where all of it must go.
+  std::optional<std::string> Redacted(const Record& record);
+  // Appends the record as it may stay: whole, less some fields, or as a tombstone or an empty note.
   void Edit(const Record& record, Batch& out);
+  // Tombstones for the erased events that have no key, and of which the state knows nothing.
+  Batch TakeKeyless() { return std::exchange(keyless_, {}); }
   std::int64_t changed() const { return changed_; }
 
  private:
@@ -34,9 +38,12 @@ class Redactor {
 
   Layout& LayoutOf(std::string_view type, const Fields& event);
   static bool IsSearched(Layout& layout, const std::string& pointer);
-  // Notes the fields that name the account, each as a pointer into `data`.
-  void Find(simdjson::dom::element value, const std::string& pointer, Layout& layout,
-            bool any_word);
+  // Whether an alert of that rule has the field from a thing, in which it holds no account.
+  bool IsShownWord(std::string_view rule, std::string_view name) const;
+  // Notes the fields that name the account. Both pointers lead into `data`; `pointer` has * for
+  // an array's item, and `place` has its index.
+  void Find(simdjson::dom::element value, const std::string& pointer, const std::string& place,
+            Layout& layout, std::string_view type);
   bool IsTheirs(const Record& record) const;
 
   std::string acct_;
@@ -46,6 +53,7 @@ class Redactor {
   std::map<std::string, Layout, std::less<>> layouts_;  // By `dataschema`.
   simdjson::dom::parser parser_;
   std::vector<std::string> mentions_;
+  Batch keyless_;
   std::int64_t changed_ = 0;
 };
 

@@ -6,45 +6,56 @@
 
 namespace shardwire::upkeep {
 
-void Republisher::Start(std::vector<kafka::LiveKey> in_kafka) {
-  in_kafka_ = std::move(in_kafka);
+void Republisher::Start(outputs::Errand errand) {
+  errand_ = std::move(errand);
   next_ = 1;
-  through_ = log_.last().position;
+  through_ = errand_.copy_through.empty() ? 0 : log_.last().position;
   copies_ = pruned_ = 0;
 }
 
-void Republisher::Prune(const kafka::LiveKey& found) {
+absl::Status Republisher::Prune(const outputs::Errand::Key& found) {
   Route route = Record{.topic = found.topic, .key = found.key, .tombstone = true}.route();
   route.origin = Origin::kTombstone;
-  const std::optional<bool> held = watch::Holds(state_, route);
-  if (!held || (*held && !found.misplaced)) return;
-  log_.Append(route, Cat(found.partition));
-  // The copy of what is held must come after its tombstone, however new it is.
-  through_ = last_copy_ = log_.last().position;
+  // Other sidecars may feed the topic too.
+  if (!found.is_ours && !state_.shards().contains(route.shard)) return absl::OkStatus();
+  const std::optional<Position> held = watch::HeldFor(state_, route);
+  bool stays = !held;
+  if (held > 0) {  // A repair may have lost it.
+    SW_TRY(
+        reader_.ReadOne(*held, [&stays](const Record& one) { stays = one.is_event(); }).status());
+  }
+  if (stays) return absl::OkStatus();
+  log_.Append(route, "");
+  last_copy_ = log_.last().position;
   ++pruned_;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Republisher::Step(Position delivered) {
   constexpr int kEventsPerStep = 1000;
+  constexpr int kKeysPerStep = 200;  // Their events lie far apart.
   // Copies do not count towards the journal's size, so only a few may wait in it.
-  if (last_copy_ - delivered > Position{10} * kEventsPerStep) return false;
-  if (!in_kafka_.empty()) {
-    for (int left = kEventsPerStep; left > 0 && !in_kafka_.empty(); --left, in_kafka_.pop_back()) {
-      Prune(in_kafka_.back());
+  if (has_appended_all() || last_copy_ - delivered > Position{10} * kEventsPerStep) return false;
+  reader_.DropCache();
+  if (!errand_.found.empty()) {
+    for (int left = kKeysPerStep; left > 0 && !errand_.found.empty(); --left) {
+      SW_TRY(Prune(errand_.found.back()));
+      errand_.found.pop_back();
     }
     return true;
   }
-  if (next_ > through_) return false;
   const auto copy = [this](const Record& record) {
+    const auto wanted = errand_.copy_through.find(record.topic);
     // A website would mail an alert again.
-    if (record.topic == kAlertRaised.topic || !record.is_event()) return;
+    if (wanted == errand_.copy_through.end() || record.position > wanted->second ||
+        record.topic == kAlertRaised.topic || !record.is_event())
+      return;
     Route route = record.route();
     route.origin = Origin::kCopy;
     log_.Append(route, record.event);
     last_copy_ = log_.last().position;
     ++copies_;
   };
-  reader_.DropCache();
   const absl::btree_set<Position>& held = state_.held().positions();
   auto at = held.lower_bound(next_);
   for (int read = 0; read < kEventsPerStep && log_.pending_bytes() < kMiB / 2; ++read, ++at) {

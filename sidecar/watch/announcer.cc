@@ -124,12 +124,8 @@ void Announcer::Removed(const ShardState& shard, const catalog::Thing& thing, co
       });
 }
 
-void Announcer::Tombstone(const ShardState& shard, Symbol name, const Word& key) {
-  const catalog::Thing* thing = state_.things().Named(name.view());
-  if (thing != nullptr && !thing->tombstone) return;
-  log_.Append({shard.holdings.at(name).topic, shard.name, key.view(), true, Origin::kTombstone,
-               thing == nullptr},
-              "");
+void Announcer::Tombstone(std::string_view topic, std::string_view shard, std::string_view key) {
+  log_.Append({topic, shard, key, true, Origin::kTombstone, /*kept=*/true}, "");
   ApplyLastEvent();
 }
 

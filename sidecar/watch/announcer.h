@@ -38,7 +38,7 @@ class Announcer {
                               const Fact& removal);
   void Removed(const ShardState& shard, const catalog::Thing& thing, const Word& key, Instant now,
                std::string_view cause);
-  void Tombstone(const ShardState& shard, Symbol name, const Word& key);
+  void Tombstone(std::string_view topic, std::string_view shard, std::string_view key);
   void Replaced(const ShardState& shard, const Word& acct, Instant now);
   void Erased(std::string_view shard, const std::string& acct, Instant now);
   // With `news_at`, all waiting news that is not held goes out under that time.

@@ -86,7 +86,7 @@ Fact FactReader::Read(const Record& record, const catalog::Things& things) {
   fact.position = record.position;
   fact.time = event.Time("time").value_or(Instant());
   fact.origin = record.origin;
-  if (record.kept) fact.kept = record.route();
+  if (record.kept || record.origin == Origin::kAmended) fact.kept = record.route();
   return fact;
 }
 

@@ -57,9 +57,10 @@ struct Past {
   Instant stated_at;                     // When a date last moved, or a new boot restated it.
   absl::InlinedVector<Raise, 1> raises;  // The latest of each level of a countdown.
   std::unique_ptr<Ending> ending;
+  Position stated = 0;  // Where its latest event is an amended one.
 
   static void Members(auto& self, auto& archive) {
-    archive(1, self.appeared_at)(2, self.stated_at)(3, self.raises)(4, self.ending);
+    archive(1, self.appeared_at)(2, self.stated_at)(3, self.raises)(4, self.ending)(5, self.stated);
   }
 };
 
@@ -74,6 +75,8 @@ struct Entity {
     auto* const found = std::ranges::find(readings, rule, &Reading::rule);
     return found != readings.end() ? *found : readings.emplace_back(Reading{.rule = rule});
   }
+  // Where the shard last stated it.
+  Position stated() const { return past && past->stated != 0 ? past->stated : position; }
   bool has_alert() const { return std::ranges::any_of(readings, &Reading::alerting); }
   const Past::Ending* ending() const { return past ? past->ending.get() : nullptr; }
   const Word& alerted() const { return ending() != nullptr ? ending()->former : acct; }

@@ -17,7 +17,7 @@ const catalog::Rule* RuleOfUnwarned(const ShardState& shard, const Fact& frame) 
   if (frame.type != Fact::Type::kRemoved) return nullptr;
   const Entity* entity = shard.Find(frame.thing->name, frame.key);
   if (entity == nullptr || entity->has_alert() ||
-      shard.roster->Disowns(entity->acct, entity->position))
+      shard.roster->Disowns(entity->acct, entity->stated()))
     return nullptr;
   const auto found = std::ranges::find_if(frame.thing->rules, [&](const catalog::Rule& rule) {
     return rule.enabled && !rule.unwarned.empty() && rule.unwarned == frame.data.Text("cause");
@@ -228,8 +228,8 @@ std::pair<Step, const catalog::Rule*> Processor::NextStepOf(const ShardState& sh
                                                             const catalog::Thing& thing,
                                                             const Word& key, const Entity& entity,
                                                             Instant now) const {
-  const bool doubtful = entity.position <= shard.holdings.at(thing.name).doubted_at ||
-                        shard.roster->Disowns(entity.acct, entity.position);
+  const bool doubtful = entity.stated() <= shard.holdings.at(thing.name).doubted_at ||
+                        shard.roster->Disowns(entity.acct, entity.stated());
   Date wake;
   // Countdowns come first, so the last clear, which words the outcome, is of what the shard saw.
   for (const bool of_countdown : {true, false}) {

@@ -49,6 +49,8 @@ class Processor {
 
   // One bounded step of forgetting a shard. Returns whether that was the last.
   bool ForgetSome(std::string_view name, Instant now);
+  // Puts this in the place of its key's latest event. With no text, the key goes.
+  void Amend(const Record& record);
   // `acct` is in lower case. `announced_at` is for an erasure that the outputs already know of.
   void Erase(std::string_view name, const std::string& acct, Instant now,
              std::optional<Instant> announced_at);

@@ -37,7 +37,7 @@ bool Processor::ForgetSome(std::string_view name, Instant now) {
     const std::vector<Word> some = holdings.table.Keys(kPerStep);
     for (const Word& key : some) {
       if (thing == nullptr) {
-        announcer_.Tombstone(shard, thing_name, key);
+        announcer_.Tombstone(holdings.topic, name, key.view());
         continue;
       }
       // No cause: nothing is known of what became of it in the game.
@@ -53,19 +53,15 @@ bool Processor::ForgetSome(std::string_view name, Instant now) {
   return true;
 }
 
+void Processor::Amend(const Record& record) {
+  if (record.event.empty())
+    return announcer_.Tombstone(record.topic, record.shard(), record.route().subject);
+  log_.AppendAgain(record, Origin::kAmended);
+  announcer_.ApplyLastEvent();
+}
+
 void Processor::Erase(std::string_view name, const std::string& acct, Instant now,
                       std::optional<Instant> announced_at) {
-  if (state_.shards().contains(name)) {
-    const ShardState& shard = state_.Shard(name);
-    for (const auto& [thing_name, holdings] : shard.holdings) {
-      const bool is_watched = state_.things().Named(thing_name.view()) != nullptr;
-      const auto theirs = [&](const Word& key, const Entity& entity) {
-        return entity.acct.view() == acct || (!is_watched && LowerCase(key.view()) == acct);
-      };
-      for (const Word& key : holdings.table.KeysWhere(theirs))
-        announcer_.Tombstone(shard, thing_name, key);
-    }
-  }
   if (!announced_at) return announcer_.Erased(name, acct, now);
   Note(name, NoteText(kAccountErased.name, *announced_at,
                       [&acct](JsonWriter& json) { json.Field("acct", acct); }));

@@ -118,15 +118,19 @@ absl::StatusOr<std::vector<Selected>> SelectByKey(const State& state, const Stat
 absl::StatusOr<std::vector<Selected>> SelectThings(const State& state, const StateQuery& query) {
   Symbol name;
   catalog::Rule rule;
+  catalog::Rule staged;
   state.Locked([&] {
     const catalog::Thing* thing = query.thing.empty() ? state.things().OnTopic(query.topic)
                                                       : state.things().Named(query.thing);
     if (thing != nullptr || !query.topic.empty())
       name = thing != nullptr ? thing->name : NameOfUnwatched(query.topic);
-    if (thing != nullptr && !thing->rules.empty()) rule = thing->rules.front();
+    if (thing == nullptr || thing->rules.empty()) return;
+    rule = thing->rules.front();
+    const auto found = std::ranges::find(thing->rules, false, &catalog::Rule::is_countdown);
+    if (found != thing->rules.end() && found->unless_owner.empty()) staged = *found;
   });
   std::vector<std::string_view> stages;
-  for (const Symbol stage : rule.stages) stages.push_back(stage.view());
+  for (const Symbol stage : staged.stages) stages.push_back(stage.view());
   const std::string_view stage = query.stage.empty() ? "" : Nearest(query.stage, stages);
   if (!absl::EqualsIgnoreCase(query.stage, Absl(stage)))
     return Invalid(
@@ -138,9 +142,13 @@ absl::StatusOr<std::vector<Selected>> SelectThings(const State& state, const Sta
                        if (!query.key.empty() && key.view() != query.key) return std::nullopt;
                        const Reading* const found = entity.ReadingOf(rule.name);
                        const Reading reading = found != nullptr ? *found : Reading();
-                       if (!stage.empty() && reading.stage.view() != stage) return Selected();
-                       return Match(shard, entity.acct, key, entity.position, reading.due_at, query)
-                           .value_or(Selected());
+                       const Reading* const at = entity.ReadingOf(staged.name);
+                       if (!stage.empty() && (at == nullptr || at->stage.view() != stage))
+                         return Selected();
+                       auto one =
+                           Match(shard, entity.acct, key, entity.stated(), reading.due_at, query);
+                       if (one) one->position = entity.position;
+                       return one.value_or(Selected());
                      });
 }
 
@@ -290,20 +298,23 @@ bool EventMatches(const Fields& data, const Selected& selected, const StateQuery
   return false;
 }
 
-std::optional<bool> Holds(const State& state, const Route& key) {
-  const auto shard = state.shards().find(key.shard);
-  if (shard == state.shards().end()) return std::nullopt;
+std::optional<Position> HeldFor(const State& state, const Route& key) {
+  static const ShardState kUnknown;
+  const auto found = state.shards().find(key.shard);
+  const ShardState& shard = found != state.shards().end() ? found->second : kUnknown;
   if (key.topic == kNoticesTopic) {
-    const Notice* notice = shard->second.notices.Find(key.subject);
-    return notice != nullptr && notice->position != 0;
+    const Notice* notice = shard.notices.Find(key.subject);
+    return notice != nullptr ? notice->position : 0;
   }
-  for (const auto& [name, holdings] : shard->second.holdings) {
-    if (holdings.topic == key.topic && holdings.table.Find(key.subject) != nullptr) return true;
+  for (const auto& [name, holdings] : shard.holdings) {
+    const Entity* entity = holdings.topic == key.topic ? holdings.table.Find(key.subject) : nullptr;
+    if (entity != nullptr) return entity->position;
   }
-  // Of kinds that are of no thing, a shard may have sent more than we kept before an upgrade.
-  return state.things().OnTopic(key.topic) != nullptr && !key.subject.starts_with('#')
-             ? std::optional(false)
-             : std::nullopt;
+  // The state never has keyless events or the sidecar's own, and format 1 kept no other kinds.
+  const bool is_followed = state.things().OnTopic(key.topic) != nullptr ||
+                           (shard.upgraded_at == 0 && key.topic != kUnknownKindTopic &&
+                            std::ranges::count(kOwnKinds, key.topic, &OwnKind::topic) == 0);
+  return is_followed && !key.IsKeyless() ? std::optional<Position>(0) : std::nullopt;
 }
 
 Position LastApplied(const State& state) {

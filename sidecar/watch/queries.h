@@ -27,9 +27,9 @@ inline bool NeedsEvents(const StateQuery& query) {
 }
 bool EventMatches(const Fields& data, const Selected& selected, const StateQuery& query);
 
-// Whether the state holds what a compacted topic's key stands for. Absent where the shard is not
-// ours, or the state does not follow that topic. Only for the intake thread.
-std::optional<bool> Holds(const State& state, const Route& key);
+// The event that the state holds for a compacted topic's key, or 0. Absent where the state cannot
+// say. Only for the intake thread.
+std::optional<Position> HeldFor(const State& state, const Route& key);
 
 Position LastApplied(const State& state);
 

@@ -63,6 +63,8 @@ Step NextInCountdown(const Case& one) {
   if (reached && RolledBackEarlier(one)) return Step::Raise(LevelOf(*reached));
   const Millis announced =
       alert != nullptr ? ParseDuration(alert->level.view()).value_or(Millis::max()) : Millis::max();
+  if (alert != nullptr && !reached && std::ranges::count(rule.leads, announced) == 0)
+    return Ended(one, "expired");
   const Instant told_due = alert != nullptr ? alert->due_at.get().value_or(Instant()) : Instant();
   if (alert != nullptr && alert->clock_went_back && told_due - now > announced &&
       reached.value_or(Millis::max()) > announced)
@@ -95,8 +97,9 @@ Step NextByStage(const Case& one) {
   for (const Symbol level : rule.levels) {
     if (rank >= rule.RankOf(level)) reached = std::max(reached, rule.RankOf(level));
   }
-  if (reached < 0) return Ended(one);
   const std::ptrdiff_t announced = one.alert != nullptr ? rule.RankOf(one.alert->level) : -1;
+  // Where the stage has not improved, its level has gone from the rule.
+  if (reached < 0) return Ended(one, rank >= announced ? "expired" : "resolved");
   if ((reached > announced || RolledBackEarlier(one)) && rank < rule.end_rank())
     return Step::Raise(rule.stages[reached]);
   if (announced >= 0 &&

@@ -95,8 +95,8 @@ struct ShardState {
   }
   // Why news of it must wait until the shard has stated it again, if it must.
   std::optional<Doubt> DoubtOf(const Holdings& some, const Entity& entity) const {
-    if (entity.position <= some.doubted_at) return some.doubt;
-    return entity.position <= upgraded_at ? std::optional(Doubt::kUpgrade) : std::nullopt;
+    if (entity.stated() <= some.doubted_at) return some.doubt;
+    return entity.stated() <= upgraded_at ? std::optional(Doubt::kUpgrade) : std::nullopt;
   }
   // The account's next news must be later than this.
   Instant LastNewsOf(const Word& acct) const {

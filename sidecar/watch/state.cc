@@ -123,8 +123,9 @@ void State::Apply(const Fact& fact) {
   if (fact.origin == Origin::kNote) return ApplyNote(fact);
   ShardState& shard = Shard(fact.shard);
   ThingFold things(*this, shard);
+  if (fact.kept && (fact.origin == Origin::kTombstone || fact.origin == Origin::kAmended))
+    return things.OnReplaced(*fact.kept, fact.position);
   if (fact.kept && fact.thing == nullptr) things.OnUnwatched(*fact.kept, fact.position);
-  if (fact.origin == Origin::kTombstone) return;
   if (fact.origin == Origin::kSidecar) {
     ++shard.caused;
   } else {

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/counters.h"
+#include "event/own_kinds.h"
 #include "json/writer.h"
 #include "watch/logins.h"
 #include "watch/notice_fold.h"
@@ -87,11 +88,26 @@ void ThingFold::OnUnwatched(const Route& route, Position position) {
     state_.held().Move(holdings.table.Edit(route.subject).position, position);
 }
 
+void ThingFold::OnReplaced(const Route& route, Position position) {
+  for (auto& [name, holdings] : shard_.holdings) {
+    if (holdings.topic != route.topic || holdings.table.Find(route.subject) == nullptr) continue;
+    if (route.tombstone) {
+      Forget(holdings, route.subject);
+      continue;
+    }
+    Entity& entity = holdings.table.Edit(route.subject);
+    entity.EditPast().stated = entity.stated();
+    state_.held().Move(entity.position, position);
+  }
+  if (route.topic == kNoticesTopic && shard_.notices.Find(route.subject) != nullptr)
+    state_.held().Move(shard_.notices.Edit(route.subject).position, position);
+}
+
 void ThingFold::OnListing(Holdings& holdings, const Fact& fact) {
   Entity& entity = holdings.table.Edit(fact.key);
   // Keys are reused, so with another owner it is as good as another thing.
   if ((entity.position == 0 && !entity.has_alert()) || entity.acct != fact.acct ||
-      shard_.roster->Disowns(entity.acct, entity.position)) {
+      shard_.roster->Disowns(entity.acct, entity.stated())) {
     const Word former = entity.alerted();
     entity.past.reset();
     if (entity.has_alert())
@@ -106,7 +122,8 @@ void ThingFold::OnListing(Holdings& holdings, const Fact& fact) {
       NoticeFold(state_, shard_)
           .OnRestated({entity.alerted(), reading.rule, fact.key}, holdings.sweep.open);
   }
-  const bool first_in_boot = entity.position < shard_.booted_at;
+  const bool first_in_boot = entity.stated() < shard_.booted_at;
+  if (entity.past) entity.past->stated = 0;
   state_.held().Move(entity.position, fact.position);
   for (const catalog::Rule& rule : fact.thing->rules) {
     if (Read(fact, rule, first_in_boot, entity.EditReading(rule.name)) && entity.past)

@@ -12,6 +12,8 @@ class ThingFold {
   // A listing, a removal, a rejection of either, or an end of a sweep.
   void OnThing(const Fact& fact);
   // An event of a compacted topic that is of no thing.
+  // By an amended event, or a tombstone alone.
+  void OnReplaced(const Route& route, Position position);
   void OnUnwatched(const Route& route, Position position);
   void OnAlert(const Fact& fact);
   void OnUnwarnedOutcome(const Fact& note);

@@ -70,7 +70,7 @@ std::string TextOf(const catalog::Things& things, std::string_view shard, const 
   const auto field = [&](std::string_view wanted) {
     if (wanted == "shard" || wanted == "cause") return Cat(wanted == "shard" ? shard : cause);
     const auto value = alert.Find(wanted);
-    return !value || value->is_string() ? Cat(alert.Text(wanted)) : simdjson::minify(*value);
+    return !value || value->is_string() ? OnOneLine(alert.Text(wanted)) : simdjson::minify(*value);
   };
   std::string_view phrase = things.PhraseOf(
       catalog::IsLoginRule(name) || name == catalog::kShardDown ? name.view() : "retired");

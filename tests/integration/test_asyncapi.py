@@ -2,12 +2,15 @@
 
 import json
 import re
+import runpy
+import shlex
 import shutil
+import subprocess
 
 import pytest
 
 from harness import ROOT, shardwire
-from harness.frames import lines
+from harness.frames import lines, vendor
 from harness.node import node
 from harness.schemas import SCHEMAS
 
@@ -27,6 +30,15 @@ schemas = "v5"
 protocols.6.schemas = "v6"
 topics.guilds.compacted = true
 kinds."guild.war" = { schema = "guild.war.json", topic = "guilds", key = "guild" }
+"""
+
+GO_READER = """package main
+import ("encoding/json"; "os")
+func read[Event any](text string) {
+    var event Event
+    if err := json.Unmarshal([]byte(text), &event); err != nil { panic(err) }
+    json.NewEncoder(os.Stdout).Encode(event)
+}
 """
 
 # Every way to refer within a schema, and a field and a value that only look like keywords.
@@ -129,13 +141,74 @@ def test_the_copy_in_the_docs_is_up_to_date():
     assert is_current, "run: build/release/shardwire asyncapi > docs/asyncapi.json"
 
 
-def test_both_generators_give_types_that_a_website_compiles_against(overlay, tmp_path):
-    request = {"asyncapi": asyncapi("--overlay", overlay), "folder": str(tmp_path)}
-    assert node("types.js", request) == []
-    assert "Record<string, never>" not in (tmp_path / "openapi.ts").read_text().replace(
-        "webhooks = Record<string, never>", ""
-    ).replace("$defs = Record<string, never>", "")
-    assert re.findall(r"\w*anonym\w*", (tmp_path / "asyncapi.ts").read_text(), re.I) == []
+class TestGeneratedTypes:
+    """By the manual's commands, for a shard with a kind and a protocol of its own."""
+
+    @pytest.fixture
+    def generate(self, overlay, write, tmp_path):
+        fields = {"guild": {"type": "string"}, "kills": {"$ref": "#/definitions/count"}}
+        war = {
+            "type": "object",
+            "properties": fields,
+            "definitions": {"count": {"type": "integer"}},
+        }
+        for folder in ("v5", "v6"):
+            write(f"{folder}/guild.war.json", json.dumps(war))
+        (tmp_path / "asyncapi.json").write_text(json.dumps(asyncapi("--overlay", overlay)))
+        shutil.copy(ROOT / "docs/openapi.yaml", tmp_path)
+        page = (ROOT / "docs/websites.md").read_text()
+
+        def run_commands(ending):
+            for tool, version, flags in re.findall(
+                rf"^npx ([\w-]+)@(\S+) (.*{ending})$", page, re.M
+            ):
+                assert f'"{tool}": "{version}"' in (ROOT / "package.json").read_text()
+                command = [ROOT / "node_modules/.bin" / tool, *shlex.split(flags)]
+                subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+        return run_commands
+
+    @pytest.fixture
+    def events(self):
+        """Real ones, and then the same with a field and words of a later release."""
+        never = vendor(fees={"nextPayAt": "0001-01-01T00:00:00", "funds": 1}, name=None)
+        capture = (ROOT / "tests/fixtures/shard-capture.ndjson").read_text()
+        real = replayed(capture) + replayed(lines(never).decode())
+        later = json.loads(json.dumps(real))
+        for event in later:
+            event["data"]["later"] = 1
+            for holder in event["data"], event["data"].get("derived", {}):
+                words = {"cause", "stage", "verdict", "dismissalCause", "reason", "code"}
+                holder |= dict.fromkeys(words & holder.keys(), "later")
+            if "derived" in event["data"]:
+                event["data"]["derived"]["warnings"] = ["later"]
+        return real + later
+
+    @staticmethod
+    def type_of(event):
+        return "EventV5" + event["type"].title().replace(".", "")
+
+    def test_typescript(self, generate, tmp_path):
+        generate(r"\.ts")
+        assert node("types.js", {"folder": str(tmp_path)}) == []
+
+    def test_python(self, generate, events, tmp_path):
+        generate(r"\.py")
+        types = runpy.run_path(str(tmp_path / "events.py"))
+        read = [types[self.type_of(event)].from_dict(event) for event in events]
+        assert [each.id for each in read] == [event["id"] for event in events]
+        assert read[-1].data.derived.warnings == ["later"]
+
+    def test_go(self, generate, events, tmp_path):
+        generate(r"\.go")
+        reads = "".join(
+            f"read[{self.type_of(event)}]({json.dumps(json.dumps(event))})\n" for event in events
+        )
+        (tmp_path / "main.go").write_text(GO_READER + f"func main() {{\n{reads}}}\n")
+        printed = subprocess.check_output(["go", "run", "main.go", "events.go"], cwd=tmp_path)
+        again = [json.loads(line) for line in printed.splitlines()]
+        assert [each["id"] for each in again] == [event["id"] for event in events]
+        assert again[-1]["data"]["derived"]["warnings"] == ["later"]
 
 
 def test_the_parser_refuses_a_broken_document():

@@ -5,11 +5,18 @@ import json
 import pytest
 
 from harness import ROOT, shardwire
-from harness.frames import T, beat, beats, hello, house, lines, login, sweep
+from harness.frames import TIME, T, beat, beats, hello, house, lines, login, sweep, vendor
 
 ATTEMPT = {"kind": "account.login.attempt", "t": T, "acct": "ALDRIC", "ip": "10.0.0.1"}
 RESULT = login(ip="10.0.0.1")
 LATER = beat(1, t=T + 6000)
+BEGIN = sweep("houses")[0]
+FEES = {"funds": 70, "chargePerPeriod": 60, "nextPayAt": TIME, "payIntervalSec": 86_400}
+DYNAMIC, REFRESHED = {"dynamicDecay": True}, {"lastRefreshed": TIME}
+
+
+def paying(without="", **more):
+    return vendor(fees={name: FEES[name] for name in FEES if name != without} | more)
 
 
 def warnings(text):
@@ -26,6 +33,13 @@ FAULTY = {
     "step back": ([hello(), *beats(1, 2, 1, 3)], 4, "seq-order"),
     "no seq": ([hello(), *beats(1), beat(2)], 3, "seq-missing"),
     "serial twice": (sweep("houses", house(1), house(1)), 4, "sweep-count"),
+    "sweep begun again": ([BEGIN, *sweep("houses")], 1, "sweep-open"),
+    "sweep open at the end": ([hello(), BEGIN, {"kind": "server.shutdown"}], 2, "sweep-open"),
+    "sweep never begun": (sweep("houses")[1:], 1, "sweep-count"),
+    **{f"no {name}": ([paying(name)], 1, "no-warning-possible") for name in FEES},
+    "half a rent": ([paying(rent={"price": 5})], 1, "no-warning-possible"),
+    "no period": ([house(schedule={"dynamicDecay": False}, **REFRESHED)], 1, "no-warning-possible"),
+    "no next stage": ([house(stage="IDOC", schedule=DYNAMIC)], 1, "no-warning-possible"),
     "no result in time": ([ATTEMPT, LATER], 1, "attempt-unsettled"),
     "no result by the end": ([hello(), ATTEMPT], 2, "attempt-unsettled"),
     "one result for two": ([ATTEMPT, ATTEMPT, RESULT, LATER], 2, "attempt-unsettled"),
@@ -37,6 +51,14 @@ SOUND = {
     "new boot": [hello(), *beats(1, 2), hello(boot="boot2"), *beats(1)],
     "unnumbered": [hello(), beat(1), beat(2)],
     "sweep": sweep("houses", house(1), house(2)),
+    "sweep cut by a new connection": [hello(), BEGIN, hello(), *sweep("houses")],
+    "sweep cut by a crash": [hello(), BEGIN, {"kind": "server.shutdown", "crashed": True}],
+    "two sweeps at once": [BEGIN, *sweep("vendors"), sweep("houses")[-1]],
+    "every operand": [paying()],
+    "the date itself": [paying("payIntervalSec", dismissalAt=TIME)],
+    "no fees": [vendor(), vendor(fees={}), vendor(fees={"exempt": True})],
+    "no charge": [paying("payIntervalSec", chargePerPeriod=0)],
+    "a date that nobody knows": [house(stage="Greatly", schedule=DYNAMIC)],
     "settled": [hello(), ATTEMPT, RESULT, LATER],
     "rejected": [login(accepted=False, reason="BadPass")],
     "lone attempt": [ATTEMPT],

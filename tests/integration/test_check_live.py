@@ -76,6 +76,8 @@ def test_problems_name_the_lines_of_a_recording_that_holds_no_secret(listen, tmp
     assert TOKEN not in text
     assert "hunter2" not in text
     assert json.loads(text.splitlines()[3]) == beat(3, seq=3)
+    later = json.loads(shardwire("check", "--format", "json", recording).stdout)["problems"]
+    assert [each["code"] for each in later if each["line"] == 3] == ["forbidden-field"]
 
 
 def test_listening_ends_on_time_and_silence_fails():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import shardwire
+from harness import ROOT, shardwire
 
 E, C, BOTH, NOBODY = "emitters", "consumers", "both", "nobody"
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
@@ -126,6 +126,11 @@ CHANGED = [
         E,
     ),
     ({"not": TEXT}, {"not": WHOLE}, "/not", "rule-changed", BOTH),
+    ({"not": {"enum": [1, 2]}}, {"not": {"enum": [1]}}, "/not", "rule-changed", C),
+    ({"not": {"enum": [1]}}, {"not": {"enum": [1, 2]}}, "/not", "rule-changed", E),
+    ({"multipleOf": 10}, {"multipleOf": 2}, "/multipleOf", "multiple-changed", C),
+    ({"multipleOf": 0.5}, {"multipleOf": 2}, "/multipleOf", "multiple-changed", E),
+    ({"multipleOf": 2}, {"multipleOf": 3}, "/multipleOf", "multiple-changed", BOTH),
     ({"not": {"pattern": "a+"}}, {"not": {"pattern": "a"}}, "/not", "undecided", BOTH),
     (
         fields(a={"readOnly": True}),
@@ -185,6 +190,7 @@ KIND = '[kinds.war]\nschema = "war.json"\ntopic = "guilds"\nkey = "guild"\n'
 V5 = 'protocol = 5\nschemas = "text"\n' + KIND
 V6 = 'protocol = 6\nschemas = "whole"\n' + KIND
 SIX = '[protocols.6]\nschemas = "whole"\n'
+FIVE = '[protocols.5]\nschemas = "text"\n'
 RENAME_KIND = '[rename.kinds]\nfight = "war"\n'
 RENAME_FIELD = '[rename.fields.war]\n"/clan" = "/guild"\n'
 BUMP = ["protocol-raised", "protocol-dropped", "protocol-added", "type-changed"]
@@ -206,6 +212,10 @@ def overlays(write):
         (V5, V5.replace("text", "whole") + SIX, ["type-changed"], BUMP[2:]),
         (V5 + SIX, V5 + SIX.replace("whole", "text"), ["type-changed"], []),
         (V5, V6, [], BUMP),
+        (V5 + SIX, V6 + FIVE, ["protocol-raised"], []),
+        (V5 + SIX.replace("whole", "text"), V6.replace("whole", "text") + FIVE, [], BUMP[:1]),
+        (V5, V5 + "lenient = true\n", ["lenient-changed"], []),
+        (V5 + "lenient = true\n", V5, ["lenient-changed"], []),
         (V5, V6.replace("guilds", "wars"), [], [*BUMP, "topic-changed"]),
         (V5, V5.replace("guilds", "wars") + SIX, ["topic-changed"], BUMP[2:]),
         (V6, V5, ["protocol-lowered"] * 2, ["protocol-added"]),
@@ -227,6 +237,27 @@ def test_overlay_pairs(overlays, old, new, failing, passing):
     assert [c["reason"] for c in changes if c["fails"]] == failing
     assert [c["reason"] for c in changes if not c["fails"]] == passing
     assert status == bool(failing)
+
+
+@pytest.mark.parametrize(
+    ("kind", "pointer"),
+    [("vendor.listing", "/fees/funds"), ("house.decay", "/stage"), ("boat.decay", "/ownerAcct")],
+)
+def test_a_protocol_may_not_lose_what_warnings_need(overlays, write, kind, pointer):
+    holder, _, name = pointer.rpartition("/")
+    schema = (ROOT / f"schemas/v5/{kind}.json").read_text().replace(f'"{name}"', '"other"')
+    write(f"v6/{kind}.json", schema)
+    six = 'inherit = true\nprotocols.6.schemas = "v6"\n'
+    old, new = overlays("inherit = true\n", six)
+    (failing,) = (change for change in compare(old, new)[1] if change["fails"])
+    assert failing["reason"] == "does-not-load"
+    checked = shardwire("check", "--overlay", new, "-")
+    assert checked.returncode == 2
+    for message in failing["message"], checked.stderr:
+        assert f"{kind} in protocol 6 does not describe {pointer}" in message
+
+    renamed = f'{six}[rename.fields."{kind}"]\n"{holder}/other" = "{pointer}"\n'
+    assert compare(*overlays("inherit = true\n", renamed))[0] == 0
 
 
 def test_a_change_across_a_bump_names_its_kind_and_protocols(overlays):

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from harness import ROOT, wait_for
+from harness import EXAMPLES, ROOT, wait_for
 from test_emitter_game import CREATED, DAY, Game, compile_game, from_now, spelled
 
-EXAMPLE = ROOT / "examples/safes"
+EXAMPLE = EXAMPLES / "safes"
 SAFE = 'safe "Old Iron" on Felucca at 1434, 1699'
 
 

@@ -26,13 +26,13 @@ from aiosmtpd.smtp import AuthResult
 from kafka import KafkaProducer
 from standardwebhooks import Webhook
 
-from harness import ROOT, shardwire, wait_for
+from harness import EXAMPLES, ROOT, shardwire, wait_for
 from harness.frames import HOUR, beat, house, instant, login, sweep, vendor_due
 from harness.safes import with_safes
 
-NODE = ROOT / "examples/node-notices"
-PHP = ROOT / "examples/php-receiver"
-PORTAL = ROOT / "examples/my-property"
+NODE = EXAMPLES / "node-notices"
+PHP = EXAMPLES / "php-receiver"
+PORTAL = EXAMPLES / "my-property"
 SECRET = "whsec_" + "c2VjcmV0" * 4
 WRONG_SECRET = "whsec_" + "b3RoZXJz" * 4
 PLAYERS = ["aldric", "brenna", "cedric", "dara", "edda", "finn", "gwen", "hale"]
@@ -340,9 +340,15 @@ def test_the_examples_pin_what_is_tested():
     ].items()
 
 
-def test_the_generated_types_are_current():
-    fresh = subprocess.check_output(["node", NODE / "generate-types.js"], text=True)
-    assert (NODE / "account-notice.ts").read_text() == fresh
+def test_the_generated_types_are_current(tmp_path):
+    copy = shutil.copytree(
+        NODE, tmp_path / "examples/node-notices", ignore=lambda *_: ["node_modules"]
+    )
+    shutil.copytree(EXAMPLES.parent / "docs", tmp_path / "docs")
+    (copy / "node_modules").symlink_to(ROOT / "node_modules")
+    (copy / "account-notice.ts").unlink()
+    subprocess.run(["npm", "run", "--offline", "types"], cwd=copy, check=True)
+    assert (copy / "account-notice.ts").read_text() == (NODE / "account-notice.ts").read_text()
 
 
 def test_a_player_links_confirms_and_unsubscribes_in_a_browser(sidecar, portal, inbox, page):

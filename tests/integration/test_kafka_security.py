@@ -10,7 +10,7 @@ import pytest
 from harness import Broker, wait_for
 from harness.delivery import MODES, await_delivery, await_ready, await_trouble, journal
 from harness.distance import Distance
-from harness.frames import beat, padded
+from harness.frames import beat, house, padded
 
 USER = "sidecar"
 PASSWORD = "Vas-Flam-7c41e9"
@@ -202,6 +202,35 @@ def test_exactly_once_names_each_right_that_it_lacks(connect, node, prefix):
     await_trouble(sidecar, "cannot store the cursor", f"on the topic {prefix}.server")
     node.grant(USER, "TOPIC", f"{prefix}.server", "READ")
     assert_delivers(node, prefix, sidecar, "exactly-once")
+
+
+def test_a_restore_names_the_right_that_its_clean_up_lacks(connect, node, prefix, tmp_path):
+    node.grant(USER, "TOPIC", prefix, "CREATE", "WRITE")
+    first = connect("SASL_SSL", login())
+    assert first.command("store", "backup", tmp_path / "backup").returncode == 0
+    first.deliver(house())
+    node.await_records(f"{prefix}.houses", 1)
+    first.stop()
+    assert first.command("store", "restore", tmp_path / "backup", "--yes").returncode == 0
+    second = connect("SASL_SSL", login())
+    wait_for(lambda: "needs Read on it" in second.command("status").stdout, "the cure")
+    assert_delivers(node, prefix, second)
+    second.kill()
+    node.grant(USER, "TOPIC", prefix, "READ")
+    connect("SASL_SSL", login())
+    wait_for(lambda: not node.live(f"{prefix}.houses"), "the tombstone")
+
+
+def test_a_consumer_needs_only_the_documented_rights(start, node, keys, prefix):
+    start("--brokers", node.address, "--topic-prefix", prefix).deliver(house())
+    node.await_records(f"{prefix}.houses", 1)
+    node.grant(USER, "TOPIC", f"{prefix}.houses", "READ")
+    node.grant(USER, "GROUP", prefix, "READ")
+    properties = login() | {"security.protocol": "SASL_SSL", "ssl.ca.location": keys / "cert.pem"}
+    flags = [f"-X{name}={value}" for name, value in properties.items()]
+    command = ["kcat", "-b", node.listener("SASL_SSL"), *flags, "-Xauto.offset.reset=earliest"]
+    command += ["-c1", "-G", f"{prefix}-site", f"{prefix}.houses"]
+    assert b"house.decay" in subprocess.check_output(command, timeout=30)
 
 
 def test_scram_with_an_old_librdkafka_is_warned_of_at_start(connect):

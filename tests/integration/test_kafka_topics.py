@@ -1,8 +1,8 @@
-"""One topic's trouble stays with that topic, and stale records can be taken out."""
+"""One topic's trouble stays with that topic."""
 
 import pytest
 
-from harness import Broker, shardwire, wait_for
+from harness import Broker, wait_for
 from harness.delivery import MODES, await_delivery, await_ready, await_trouble, journal
 from harness.frames import beat, house, login, padded
 
@@ -79,48 +79,3 @@ def test_a_topic_whose_settings_are_refused_is_not_made_without_them(start, tmp_
     await_trouble(sidecar, "shardwire.houses", "max.compaction.lag.ms", "cleanup.policy=compact")
     broker.await_records("shardwire.server", 2)
     assert "shardwire.houses" not in broker.topics()
-
-
-def test_prune_takes_out_what_a_restore_left(start_with_kafka, broker, prefix, tmp_path):
-    first = start_with_kafka()
-    first.deliver(house(1, name="old"))
-    assert first.command("store", "backup", tmp_path / "backup").returncode == 0
-    first.deliver(house(1, name="new"), house(2))
-    first.deliver(house(3), shard="not-in-the-backup")
-    broker.await_records(f"{prefix}.houses", 4)
-    first.stop()
-    assert (
-        "republish --prune"
-        in first.command("store", "restore", tmp_path / "backup", "--yes").stdout
-    )
-
-    kafka = "--brokers", broker.address, "--topic-prefix", prefix
-    result = shardwire("republish", "--prune", "--data-dir", first.data_dir, *kafka)
-    assert "1 tombstones" in result.stdout, result.stderr
-    names = {
-        key: event["data"].get("name")
-        for (_, key), event in broker.live(f"{prefix}.houses").items()
-    }
-    assert names == {"britannia/0x00000001": "old", "not-in-the-backup/0x00000003": None}
-
-
-def test_prune_takes_out_what_added_partitions_left(start_with_kafka, broker, prefix):
-    first = start_with_kafka()
-    first.deliver(*map(house, range(1, 21)))
-    broker.await_records(f"{prefix}.houses", 20)
-    first.stop()
-    second = start_with_kafka()
-    await_ready(second)
-    second.stop()
-    broker.add_partitions(f"{prefix}.houses", 7)
-
-    warned = start_with_kafka()
-    wait_for(lambda: "from 3 to 7 partitions" in warned.log, "the warning")
-    warned.stop()
-    third = start_with_kafka()
-    wait_for(lambda: "from 3 to 7 partitions" in third.command("status").stdout, "the warning")
-    third.deliver(*(house(serial, name="new") for serial in range(1, 11)))
-    assert third.command("republish", "--prune").returncode == 0
-    live = sorted(broker.live(f"{prefix}.houses").items(), key=lambda one: one[0][1])
-    assert [event for _, event in live] == third.get("/v1/houses").json()["items"]
-    assert "partitions" not in third.command("status").stdout

@@ -161,7 +161,7 @@ def test_a_backup_is_private_and_comes_back_whole(start, tmp_path, running):
     third = start()
     assert third.events() == events
     assert third.get("/v1/events", after=later).status == 410
-    assert "republish --prune" in third.command("doctor").stdout
+    assert "restored" in third.command("doctor").stdout
 
 
 def test_a_backup_finds_the_folder_through_the_sidecar(sidecar, tmp_path):

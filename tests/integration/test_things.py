@@ -144,6 +144,9 @@ def test_the_goods_of_a_vendor_in_its_owners_fallen_house_are_told():
         ('levels = ["Worn"', 'levels = ["Wron"', "Worn"),
         ('listed = "safe.listing"', 'listed = "safe.listng"', '"safe.listing"'),
         ('stage = "/state"', 'stag = "/state"', '"stage"'),
+        ('due = "/claimBy"', 'due = "/gold"', "allows no text at /gold"),
+        ('say = "{name} is {level}."', 'grace = "1h"', "only for a countdown"),
+        ('"{name} is', '"{state} is', "in `show`"),
     ],
 )
 def test_a_mistake_names_its_line_and_the_nearest_name(write, right, wrong, hint):
@@ -199,6 +202,38 @@ def test_a_changed_overlay_clears_the_alerts_that_it_no_longer_has(start, write,
     assert [(data["box"], data["cause"]) for data in cleared] == [("a1", "expired")]
     assert [item["rule"] for item in last_items(events)] == ["house-decay"]
     assert types(events).count("alert.raised") == 2
+
+
+def test_a_level_that_the_overlay_has_lost_is_cleared_as_expired(start, write):
+    first = start(*with_safes(write))
+    first.deliver(safe(state="Worn"))
+    first.stop()
+    fewer = OVERLAY.replace('levels = ["Worn", ', "levels = [").replace('"72h", "24h"', '"1h"')
+    second = start("--overlay", write("overlay.toml", fewer))
+    second.deliver(safe(state="Worn"))
+    assert [one["cause"] for one in data_of("alert.cleared", second.events())] == ["expired"] * 2
+
+
+def test_a_players_text_stays_on_one_line(play):
+    (raised,) = data_of("alert.raised", play(safe(name="a\nb\u202ec")))
+    assert raised["text"] == "Claim a b c before it is lost."
+
+
+@pytest.mark.parametrize("lists_accounts", [True, False])
+def test_an_erasure_spares_what_only_shares_the_name(start, write, lists_accounts):
+    with_safes(write)
+    listed = OVERLAY.replace('"box" }', '"box", accounts = ["/holder"] }')
+    overlay = write("overlay.toml", listed if lists_accounts else OVERLAY)
+    sidecar = start("--overlay", overlay, settings={"notices.gather": "0s"})
+    sidecar.deliver(safe("Annika"), safe("b", name="Annika"), safe("c"))
+    assert sidecar.command("account", "erase", "annika", "--yes").returncode == 0
+    sidecar.deliver(tick(1))
+    held = [one["data"] for one in sidecar.get("/v1/state/vaults").json()["items"]]
+    (notice,) = sidecar.get("/v1/notices").json()["items"]
+    kept = [("Annika", "Vault"), ("b", "Annika")] if lists_accounts else [("b", None)]
+    for told in held, notice["data"]["items"]:
+        assert sorted((one["box"], one.get("name")) for one in told) == [*kept, ("c", "Vault")]
+    assert all("text" in item for item in notice["data"]["items"])
 
 
 def test_erasure_does_not_go_by_the_name_of_a_kind(start, write):

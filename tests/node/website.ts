@@ -1,6 +1,6 @@
 // What a website does with the generated types. types.js compiles it beside them.
-import type * as kafka from "./asyncapi";
-import type { components, paths } from "./openapi";
+import type * as kafka from "./events";
+import type { components, paths } from "./routes";
 
 type Reply<Path extends "/v1/houses" | "/v1/vendors" | "/v1/alerts" | "/v1/notices" | "/v1/public/market"> =
   paths[Path]["get"]["responses"][200]["content"]["application/json"];
@@ -24,21 +24,19 @@ export function overHttp(
   typeOf(vendors.items[0].data.items?.[0].properties).is<string[] | Absent>(true);
   typeOf(vendors.items[0].data.fees?.rent?.price).is<number | undefined>(true);
   typeOf(alerts.items[0].data.ip).is<string | undefined>(true);
-  typeOf(notices.items[0].data.items[0].dismissalCause).is<"fees" | "rental" | undefined>(true);
+  typeOf(notices.items[0].data.items[0].dismissalCause).is<string | undefined>(true);
   typeOf(alerts.items[0].data.text).is<string | undefined>(true);
   typeOf(notices.items[0].data.items[0].rule).is<string>(true);
   typeOf(market.items[0].vendor.x).is<number | undefined>(true);
   if (event.type === "alert.raised") typeOf(event.data.expiresAt).is<string>(true);
 }
 
-export function fromKafka(record: kafka.Vendors, notice: kafka.AccountNoticeEvent, alert: kafka.AlertRaised, war: kafka.V6GuildWarEvent) {
-  if (record?.type === "vendor.listing") {
-    typeOf(record).is<kafka.VendorListingEvent | kafka.V6VendorListingEvent>(true);
-    typeOf(record.data.items).is<kafka.VendorListingItem[] | kafka.V6VendorListingItem[] | Absent>(true);
-    typeOf(record.data.items?.[0].title).is<string | Absent>(true);
-    typeOf(record.data.fees?.rent?.price).is<number | undefined>(true);
-  }
-  typeOf(notice.data.items[0].dismissalCause).is<"fees" | "rental" | undefined>(true);
+export function fromKafka(vendor: kafka.EventV5VendorListing, notice: kafka.EventV5AccountNotice, alert: kafka.V5AlertRaised, war: kafka.EventV6GuildWar) {
+  typeOf(vendor.time).is<string>(true);
+  typeOf(vendor.data.items?.[0].title).is<string | Absent>(true);
+  typeOf(vendor.data.fees?.rent?.price).is<number | undefined>(true);
+  typeOf(vendor.data.derived?.warnings).is<string[] | undefined>(true);
+  typeOf(notice.data.items[0].dismissalCause).is<string | undefined>(true);
   typeOf(notice.data.items[0].text).is<string | undefined>(true);
   typeOf(alert.ip).is<string | undefined>(true);
   typeOf(war.data.kills).is<number | undefined>(true);

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 
 import pytest
-import yaml
 
 from harness import ROOT, environment, shardwire
 
@@ -64,29 +63,10 @@ def test_it_finds_names_and_certificates(
 
 
 def test_the_main_integration_tests_pass(bundle, integration):
-    files = "link kafka kafka_kills kafka_outages market webhooks setup"
+    files = "link kafka kafka_kills kafka_outages market webhooks setup conformance_job"
     assert integration(bundle / "bin/shardwire", *(f"test_{n}.py" for n in files.split())) == 0
 
 
-def test_the_documented_conformance_job_runs(tmp_path):
-    page = (ROOT / "docs/conformance.md").read_text()
-    job = yaml.safe_load(page.split("```yaml")[1].split("```")[0])["jobs"]["protocol"]
-    project = tmp_path / "project"
-    (project / "captures").mkdir(parents=True)
-    (project / "fixtures").mkdir()
-    shutil.copy(CAPTURE, project / "captures")
-    (project / "fixtures/events.ndjson").write_text(shardwire("replay", CAPTURE).stdout)
-    (project / "overlay.toml").write_text("inherit = true\n")
-    commit = "git init -q && git add . && git -c user.name=t -c user.email=t@t.test commit -qm t"
-    subprocess.run(commit, shell=True, cwd=project, check=True)
-
-    (packed,) = DIST.glob("*.tar.gz")
-    added = tmp_path / "path"
-    added.touch()
-    runner = {"SHARDWIRE_URL": packed.as_uri(), "BASE": "HEAD", "RUNNER_TEMP": str(tmp_path)}
-    for step in job["steps"]:
-        path = ":".join([*added.read_text().splitlines(), "/usr/bin", "/bin"])
-        env = runner | {"GITHUB_PATH": str(added), "PATH": path}
-        if "run" in step:
-            subprocess.run(["bash", "-e", "-c", step["run"]], cwd=project, env=env, check=True)
-    assert list(tmp_path.glob("**/bin/shardwire"))
+def test_each_example_runs_from_the_bundle(bundle, integration):
+    (bundle / "node_modules").symlink_to(ROOT / "node_modules")
+    assert integration(bundle / "bin/shardwire", "test_examples.py", "test_example_safes.py") == 0

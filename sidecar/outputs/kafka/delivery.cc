@@ -39,16 +39,22 @@ Delivery::Delivery(Options options, outputs::Feed& feed, const Clock& clock,
       clock_(clock),
       make_producer_(std::move(make_producer)),
       lessons_{.broker_creates_topics = !options_.create_topics},
-      gates_(options_, feed) {}
+      gates_(options_, feed),
+      compacted_(options_, feed, gates_) {}
 
 absl::StatusOr<outputs::Output::Progress> Delivery::Deliver(bool stopping) {
   if (state_ == State::kNoProducer) SW_TRY(MakeProducer());
   // A producer is kept through an outage, so that idempotence spares consumers the repeats.
-  if (producer_->lost_connection()) state_ = State::kConnecting;
+  if (producer_->lost_connection()) {
+    state_ = State::kConnecting;
+    reconnected_ = true;
+  }
   if (state_ == State::kConnecting || Uptime() - last_answer_ >= kCheckEvery) {
     SW_TRY(CheckCluster(stopping));
   }
-  gates_.NoticePrune();
+  // What arrived may have gone with its topic.
+  if (gates_.has_unstored_doubt()) arrived_.clear();
+  if (!stopping || gates_.has_unstored_doubt()) SW_TRY(compacted_.Step(*producer_, Uptime()));
   const absl::Status status = Pump(stopping);
   if (IsFatal(status)) return status;
   if (!status.ok() && !absl::IsDeadlineExceeded(status))
@@ -92,6 +98,7 @@ absl::Status Delivery::MakeProducer() {
   state_ = State::kNoProducer;
   SW_ASSIGN(producer_, make_producer_(options_, lessons_, feed_.wakeup()));
   state_ = State::kConnecting;
+  reconnected_ = true;
   if (exactly_once_) exactly_once_->OnNewProducer();
   return Rewind();
 }
@@ -108,6 +115,7 @@ absl::Status Delivery::CheckCluster(bool stopping) {
   SW_TRY(producer_->CheckBrokers());
   if (before == State::kConnecting) {
     // The cluster may be a new one, or have come back empty.
+    if (stopping && reconnected_) return absl::DeadlineExceededError("stopping");
     if (!stopping) SW_TRY(ReviewTopics());
     last_progress_ = Uptime();
   }
@@ -120,12 +128,12 @@ absl::Status Delivery::CheckCluster(bool stopping) {
 // is unconfirmed, since the producer must go back for it.
 absl::Status Delivery::ReviewTopics() {
   SW_ASSIGN(const TopicList listed, producer_->ListTopics());
+  SW_TRY(compacted_.Review(listed, reconnected_, *producer_));
+  reconnected_ = false;
   std::vector<Topic> missing;
   for (const Topic& topic : options_.topics) {
-    const auto found = listed.find(topic.name);
-    if (found != listed.end()) {
-      gates_.NotePartitions(topic, found->second.partitions);
-    } else if (options_.create_topics) {
+    if (listed.contains(topic.name)) continue;
+    if (options_.create_topics) {
       missing.push_back(topic);
     } else if (!topic.holds_back) {  // The broker might make it on first use, uncompacted.
       gates_.Close(topic.name, Cat("the topic ", options_.FullName(topic.name),
@@ -166,16 +174,14 @@ absl::Status Delivery::CreateTopics(const std::vector<Topic>& missing) {
   bool refused = false;
   for (const auto& [topic, outcome] : *creations) {
     if (outcome.ok() && !gates_.IsClosed(topic) && options_.Find(topic)->holds_back) made = true;
-    if (outcome.ok()) review_pause_ = {};
+    if (outcome.ok()) {
+      review_pause_ = {};
+      compacted_.OnCreated(topic, *producer_);
+    }
     if (outcome.ok() || absl::IsAlreadyExists(outcome)) continue;
     // It gets no event meanwhile, or the broker might make it with other settings.
     refused = refused || !gates_.IsClosed(topic);
     gates_.Close(topic, Cat(outcome.message()));
-  }
-  if (made && feed_.cursor() > 0) {
-    log::Warning(
-        "Kafka: the new topics lack what was delivered before; `shardwire republish` sends every "
-        "house and vendor again");
   }
   // The old producer remembers the old topics, and may hold events for one that is closed now.
   const bool in_use = feed_.cursor() > 0 || producer_->sent() > 0;
@@ -248,7 +254,7 @@ absl::Status Delivery::SendThrough(Position last) {
 }
 
 bool Delivery::Send(const Record& record) {
-  if (trial_) return false;
+  if (trial_ || !compacted_.Passes(record)) return false;
   if (!gates_.Admit(record) || arrived_.contains(record.position)) {
     producer_->Skip();
     return true;
@@ -257,7 +263,7 @@ bool Delivery::Send(const Record& record) {
   if (!refusals.Has(record.position)) {
     const bool on_trial = gates_.IsOnTrial(record.topic);
     if (on_trial && producer_->sent() != producer_->confirmed()) return false;
-    if (producer_->Send(record)) {
+    if (producer_->Send(record, compacted_.PartitionFor(record))) {
       if (!on_trial) return true;
       trial_ = record.position;
       trial_topic_ = record.topic;

@@ -11,6 +11,7 @@
 
 #include "absl/container/btree_set.h"
 #include "outputs/follower.h"
+#include "outputs/kafka/compacted.h"
 #include "outputs/kafka/exactly_once.h"
 #include "outputs/kafka/producer.h"
 
@@ -63,6 +64,8 @@ class Delivery final : public outputs::Output {
   State state_ = State::kNoProducer;
   Lessons lessons_;
   TopicGates gates_;
+  CompactedTopics compacted_;
+  bool reconnected_ = true;
   Position passed_ = 0;  // Where this producer has got. It goes back for a topic that is behind.
   std::optional<Position> trial_;      // The event that is sent alone,
   std::string trial_topic_;            // and its topic.

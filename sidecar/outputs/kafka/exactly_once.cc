@@ -42,7 +42,7 @@ absl::Status ExactlyOnce::Adopt(const Bookmark& bookmark, TopicGates& gates) {
   if (!absl::IsOutOfRange(position.status())) return position.status();
   log::Warning(
       "Kafka's cursor is not from this journal, as after a restore or a loss; some events may come "
-      "twice, and `shardwire republish --prune` takes stale records out");
+      "twice");
   return absl::OkStatus();
 }
 

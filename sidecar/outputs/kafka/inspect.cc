@@ -1,13 +1,10 @@
 #include "outputs/kafka/inspect.h"
 
-#include <algorithm>
-#include <set>
 #include <span>
 
-#include "absl/cleanup/cleanup.h"
-#include "base/limits.h"
 #include "base/status.h"
 #include "outputs/kafka/conf.h"
+#include "outputs/kafka/survey.h"
 #include "outputs/kafka/topics.h"
 
 namespace shardwire::kafka {
@@ -42,32 +39,6 @@ std::optional<bool> IsCompacted(rd_kafka_t* client, const std::string& topic) {
   return std::nullopt;
 }
 
-absl::StatusOr<std::set<std::string>> LiveKeysOf(rd_kafka_topic_t* topic, int partition) {
-  constexpr int kPatienceMs = 15'000;
-  rd_kafka_consume_start(topic, partition, RD_KAFKA_OFFSET_BEGINNING);
-  const absl::Cleanup stop = [=] { rd_kafka_consume_stop(topic, partition); };
-  std::set<std::string> keys;
-  while (true) {
-    const Owned<rd_kafka_message_t, rd_kafka_message_destroy> message(
-        rd_kafka_consume(topic, partition, kPatienceMs));
-    const rd_kafka_resp_err_t error = message ? message->err : rd_kafka_last_error();
-    if (error == RD_KAFKA_RESP_ERR__PARTITION_EOF) return keys;
-    if (!message || error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      return Failure("cannot read the topic ", rd_kafka_topic_name(topic), ": ",
-                     rd_kafka_err2str(error), "; this client needs Read on it");
-    }
-    // A key too long to be ours would not fit a record of the journal.
-    if (message->key == nullptr || message->key_len > kMaxNameBytes + 1 + kMaxSubjectBytes)
-      continue;
-    std::string key(static_cast<const char*>(message->key), message->key_len);
-    if (message->payload == nullptr) {
-      keys.erase(key);
-    } else {
-      keys.insert(std::move(key));
-    }
-  }
-}
-
 }  // namespace
 
 absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& options) {
@@ -90,38 +61,28 @@ absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& o
   for (const Topic& topic : options.topics) {
     const auto one = listed->find(topic.name);
     if (one == listed->end()) continue;
-    found[topic.name] = {
-        one->second.leaderless_partitions,
-        topic.compacted ? IsCompacted(client.get(), options.FullName(topic.name)) : std::nullopt};
+    FoundTopic& facts = found[topic.name] = {one->second};
+    if (!topic.compacted) continue;
+    facts.compacted = IsCompacted(client.get(), options.FullName(topic.name));
+    if (facts.leaderless_partitions > 0) continue;
+    SW_ASSIGN(const auto sample,
+              Survey::Open(options, topic.name, facts.partitions, Survey::Extent::kSample));
+    facts.readable = sample->Finish();
+    facts.has_split_key = sample->HasKeyInTwoPartitions();
   }
   return found;
 }
 
-absl::StatusOr<std::vector<LiveKey>> ReadLiveKeys(const Options& options) {
-  Options without_group = options;
-  without_group.transactional_id.clear();
-  SW_ASSIGN(Conf conf, ConsumerConf(without_group));
-  SW_ASSIGN(const Client client, MakeClient(RD_KAFKA_CONSUMER, std::move(conf)));
-  const absl::StatusOr<TopicList> listed = ListTopics(client.get(), options, 3 * kInspectionMs);
-  SW_TRY(Within(Cat("no broker is reachable at ", options.brokers), listed.status()));
-  // With another partitioner, we cannot tell where a key belongs.
-  const bool by_murmur2 = !options.properties.contains("partitioner");
-  std::vector<LiveKey> live;
-  for (const Topic& topic : options.topics) {
-    if (!topic.compacted || !listed->contains(topic.name)) continue;
-    const int count = listed->at(topic.name).partitions;
-    const TopicHandle handle(
-        rd_kafka_topic_new(client.get(), options.FullName(topic.name).c_str(), nullptr));
-    for (int partition = 0; partition < count; ++partition) {
-      SW_ASSIGN(const std::set<std::string> keys, LiveKeysOf(handle.get(), partition));
-      for (const std::string& key : keys) {
-        const int home = rd_kafka_msg_partitioner_murmur2(handle.get(), key.data(), key.size(),
-                                                          count, nullptr, nullptr);
-        live.push_back({topic.name, key, partition, by_murmur2 && home != partition});
-      }
-    }
+absl::Status AddLiveKeys(const Options& options, outputs::Errand& errand) {
+  SW_ASSIGN(const auto found, InspectTopics(options));
+  for (const auto& [name, topic] : found) {
+    if (!options.Find(name)->compacted) continue;
+    SW_ASSIGN(const auto survey,
+              Survey::Open(options, name, topic.partitions, Survey::Extent::kWhole));
+    SW_TRY(survey->Finish());
+    survey->AddLiveKeys(options, name, errand);
   }
-  return live;
+  return absl::OkStatus();
 }
 
 }  // namespace shardwire::kafka

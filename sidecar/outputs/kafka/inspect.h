@@ -3,21 +3,22 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
-#include "outputs/kafka/live_key.h"
-#include "outputs/kafka/options.h"
+#include "outputs/errand.h"
+#include "outputs/kafka/topics.h"
 
 namespace shardwire::kafka {
 
-struct FoundTopic {
-  int leaderless_partitions = 0;
+struct FoundTopic : ListedTopic {
   std::optional<bool> compacted;  // Absent where the broker will not say.
+  // These go by the first records of a topic that should be compacted.
+  absl::Status readable;
+  bool has_split_key = false;
 };
 
 // Reads the compacted topics to their ends.
-absl::StatusOr<std::vector<LiveKey>> ReadLiveKeys(const Options& options);
+absl::Status AddLiveKeys(const Options& options, outputs::Errand& errand);
 
 // Those of our topics that exist and that this client may see, by short name. It changes nothing.
 absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& options);

@@ -8,7 +8,8 @@ namespace shardwire::kafka {
 
 absl::StatusOr<Options> OptionsFrom(const config::Settings::Kafka& settings,
                                     const config::Overlay& overlay, Epoch journal_id) {
-  Options options{.brokers = settings.brokers,
+  Options options{.journal_id = journal_id,
+                  .brokers = settings.brokers,
                   .topic_prefix = settings.topic_prefix,
                   .create_topics = settings.create_topics,
                   .partitions = settings.partitions,
@@ -22,6 +23,8 @@ absl::StatusOr<Options> OptionsFrom(const config::Settings::Kafka& settings,
     SW_TRY(Within(Cat("kafka.properties.", name), resolved.status()));
     value = *resolved;
   }
+  if (options.properties.contains("partitioner"))
+    options.partitioner = options.properties.at("partitioner");
   const auto given_id = options.properties.extract("transactional.id");
   if (settings.delivery == config::Settings::Kafka::Delivery::kExactlyOnce) {
     // One for each journal, so that sidecars can share topics without fencing one another.

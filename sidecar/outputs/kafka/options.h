@@ -20,6 +20,7 @@ struct Topic {
 };
 
 struct Options {
+  Epoch journal_id = 0;
   std::string brokers;
   std::string topic_prefix;
   std::vector<Topic> topics;
@@ -28,6 +29,7 @@ struct Options {
   int replicas = -1;
   std::string transactional_id;                   // Empty for at-least-once.
   std::map<std::string, std::string> properties;  // The operator's, over ours.
+  std::string partitioner;                        // Of those, where it is set.
 
   // Null for one that the overlay no longer has.
   const Topic* Find(std::string_view topic) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <deque>
 
 #include "absl/container/flat_hash_map.h"
@@ -85,8 +84,24 @@ class RdProducer final : public Producer {
   }
 
   absl::StatusOr<TopicList> ListTopics() override {
-    SW_ASSIGN(listed_, kafka::ListTopics(client_.get(), options_, kCheckTimeoutMs));
-    return listed_;
+    return kafka::ListTopics(client_.get(), options_, kCheckTimeoutMs);
+  }
+
+  absl::StatusOr<bool> IsEmpty(const std::string& topic, int partitions) override {
+    std::int64_t first = 0;
+    std::int64_t end = 0;
+    for (int partition = 0; partition < partitions && end == 0; ++partition) {
+      const auto error =
+          rd_kafka_query_watermark_offsets(client_.get(), options_.FullName(topic).c_str(),
+                                           partition, &first, &end, kCheckTimeoutMs);
+      if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return Failure(rd_kafka_err2str(error));
+    }
+    return end == 0;
+  }
+
+  absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, int partitions,
+                                               Survey::Extent extent) override {
+    return Survey::Open(options_, topic, partitions, extent);
   }
 
   absl::StatusOr<Creations> CreateTopics(const std::vector<Topic>& topics) override {
@@ -96,7 +111,7 @@ class RdProducer final : public Producer {
   void StartAfter(Position position) override { confirmed_ = position; }
   Transactions& transactions() override { return *transactions_; }
 
-  bool Send(const Record& record) override {
+  bool Send(const Record& record, std::optional<int> partition) override {
     SW_ASSERT(record.position == sent() + 1);
     if (!failure_.ok() || unconfirmed_bytes_ >= kMaxUnconfirmedBytes) return false;
     rd_kafka_topic_t* topic = TopicFor(record.topic);
@@ -112,7 +127,7 @@ class RdProducer final : public Producer {
     for (Unconfirmed& entry = unconfirmed_.back(); unsent_ > 0; --unsent_) {
       const bool tombstone = record.tombstone && unsent_ == 1;
       const auto error =
-          tombstone ? ProduceTombstone(topic, record, entry) : ProduceEvent(topic, record, entry);
+          Produce(record, tombstone, partition.value_or(RD_KAFKA_PARTITION_UA), entry);
       if (error == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
       if (error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE) {
         own_refusal_ =
@@ -192,27 +207,21 @@ class RdProducer final : public Producer {
     return topic.get();
   }
 
-  rd_kafka_resp_err_t ProduceEvent(rd_kafka_topic_t* topic, const Record& record,
-                                   Unconfirmed& entry) {
+  rd_kafka_resp_err_t Produce(const Record& record, bool tombstone, int partition,
+                              Unconfirmed& entry) {
+    if (tombstone) {
+      return rd_kafka_producev(client_.get(), RD_KAFKA_V_RKT(entry.topic),
+                               RD_KAFKA_V_PARTITION(partition),
+                               RD_KAFKA_V_KEY(record.key.data(), record.key.size()),
+                               RD_KAFKA_V_OPAQUE(&entry), RD_KAFKA_V_END);
+    }
     return rd_kafka_producev(
-        client_.get(), RD_KAFKA_V_RKT(topic), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+        client_.get(), RD_KAFKA_V_RKT(entry.topic), RD_KAFKA_V_PARTITION(partition),
+        RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
         RD_KAFKA_V_KEY(record.key.data(), record.key.size()),
         RD_KAFKA_V_VALUE(const_cast<char*>(record.event.data()), record.event.size()),
         RD_KAFKA_V_HEADER("content-type", kContentType.data(), std::ssize(kContentType)),
         RD_KAFKA_V_OPAQUE(&entry), RD_KAFKA_V_END);
-  }
-
-  rd_kafka_resp_err_t ProduceTombstone(rd_kafka_topic_t* topic, const Record& record,
-                                       Unconfirmed& entry) {
-    int partition = RD_KAFKA_PARTITION_UA;
-    if (record.origin == Origin::kTombstone)
-      std::from_chars(record.event.data(), record.event.data() + record.event.size(), partition);
-    // The partition may be gone with its cluster, and would then refuse the record for ever.
-    if (partition >= listed_[ShortName(topic)].partitions) ListTopics().IgnoreError();
-    if (partition >= listed_[ShortName(topic)].partitions) partition = RD_KAFKA_PARTITION_UA;
-    return rd_kafka_producev(client_.get(), RD_KAFKA_V_RKT(topic), RD_KAFKA_V_PARTITION(partition),
-                             RD_KAFKA_V_KEY(record.key.data(), record.key.size()),
-                             RD_KAFKA_V_OPAQUE(&entry), RD_KAFKA_V_END);
   }
 
   static void OnReport(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* self) {
@@ -270,7 +279,6 @@ class RdProducer final : public Producer {
   absl::Status failure_;
   bool failure_names_topic_ = false;
   rd_kafka_topic_t* blamed_ = nullptr;
-  TopicList listed_;
   std::vector<Refused> refused_;
   std::optional<std::string> own_refusal_;
   std::string last_error_;

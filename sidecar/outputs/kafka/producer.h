@@ -6,6 +6,7 @@
 #include "base/wakeup.h"
 #include "event/batch.h"
 #include "outputs/kafka/options.h"
+#include "outputs/kafka/survey.h"
 #include "outputs/kafka/topics.h"
 #include "outputs/kafka/transactions.h"
 
@@ -33,13 +34,18 @@ class Producer {
   virtual absl::Status CheckBrokers() = 0;
   virtual absl::StatusOr<TopicList> ListTopics() = 0;
   virtual absl::StatusOr<Creations> CreateTopics(const std::vector<Topic>& topics) = 0;
+  // Whether it has never had a record.
+  virtual absl::StatusOr<bool> IsEmpty(const std::string& topic, int partitions) = 0;
+  // The result does not need this producer.
+  virtual absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, int partitions,
+                                                       Survey::Extent extent) = 0;
 
   // Only while nothing is unconfirmed.
   virtual void StartAfter(Position position) = 0;
   virtual Transactions& transactions() = 0;
 
   // False where the record must wait: too much is unconfirmed, or the producer has failed.
-  virtual bool Send(const Record& record) = 0;
+  virtual bool Send(const Record& record, std::optional<int> partition) = 0;
   // Why the last Send failed, where librdkafka itself found the record too large.
   virtual std::optional<std::string> TakeOwnRefusal() = 0;
   // Passes over the next record as if it were confirmed.

@@ -1,27 +1,16 @@
 #include "outputs/kafka/topic_gates.h"
 
 #include "base/log.h"
-#include "base/tagged.h"
 
 namespace shardwire::kafka {
-namespace {
-
-struct Remembered {
-  std::string topic;
-  std::optional<Position> behind_at;
-  std::optional<std::int64_t> partitions;
-
-  static void Members(auto& self, auto& archive) {
-    archive(1, self.topic)(2, self.behind_at)(3, self.partitions);
-  }
-};
-
-}  // namespace
 
 TopicGates::TopicGates(const Options& options, outputs::Feed& feed)
     : options_(options), feed_(feed), cursors_{.rest = feed.cursor()} {
-  for (const Remembered& one : tagged::Decode<std::vector<Remembered>>(feed.memo())) {
-    if (one.partitions) partitions_[one.topic] = *one.partitions;
+  for (const Topic& topic : options.topics) {
+    if (topic.compacted) compacted_[topic.name].topic = topic.name;
+  }
+  for (const Remembered& one : ReadMemo(feed.memo())) {
+    if (!one.behind_at && compacted_.contains(one.topic)) compacted_[one.topic] = one;
     if (!one.behind_at || options.Find(one.topic) == nullptr) continue;
     cursors_.behind[one.topic] = std::min(*one.behind_at, cursors_.rest);
     troubles_[one.topic] = {Cat("events wait for the topic ", options.FullName(one.topic)), false,
@@ -103,8 +92,9 @@ Position TopicGates::StartAfter(Position oldest) {
     if (at < oldest) {
       log::Warning("Kafka: retention dropped events that waited for the topic ",
                    options_.FullName(topic),
-                   "; `shardwire republish` sends the latest of each key again, but no erasure");
+                   "; it gets the latest of each key again, but no erasure");
       at = oldest;
+      Doubt(topic, /*stale=*/true);
     }
     start = std::min(start, at);
   }
@@ -135,23 +125,32 @@ void TopicGates::Merge(const TopicCursors& other) {
   Publish();
 }
 
-void TopicGates::NotePartitions(const Topic& topic, int count) {
-  if (!topic.compacted || count == 0) return;
-  const auto [known, is_new] = partitions_.try_emplace(topic.name, count);
-  if (is_new) Publish();
-  const Position before = known->second;
-  // The old count stays on record until the prune, so that a restart warns again.
-  if (before == count || std::exchange(unpruned_[topic.name], count) == count) return;
-  const std::string text =
-      Cat("the topic ", options_.FullName(topic.name), " went from ", before, " to ", count,
-          " partitions, so stale records stay in the old ones; run `shardwire republish --prune`");
-  log::Warning("Kafka: ", text);
-  feed_.concerns().With([&text](outputs::Concerns& all) { all[kStaleRecords] = {text}; });
+void TopicGates::Edit(const std::string& topic, absl::FunctionRef<void(Remembered&)> edit) {
+  edit(compacted_.at(topic));
+  Publish();
 }
 
-void TopicGates::NoticePrune() {
-  if (unpruned_.empty() || feed_.concerns().Get().contains(kStaleRecords)) return;
-  for (const auto& [topic, count] : std::exchange(unpruned_, {})) partitions_[topic] = count;
+void TopicGates::Doubt(const std::string& topic, bool stale, Position given) {
+  if (!compacted_.contains(topic)) return;
+  has_unstored_doubt_ = true;
+  Edit(topic, [&](Remembered& one) {
+    one.lacking = std::max({one.lacking, cursors_.Of(topic), given});
+    one.stale = one.stale || (stale && !one.unused);
+    ++one.doubts;
+  });
+}
+
+void TopicGates::OnStored(std::string_view memo) {
+  const std::vector<Remembered> stored = ReadMemo(memo);
+  has_unstored_doubt_ = std::ranges::any_of(compacted_, [&stored](const auto& one) {
+    return std::ranges::none_of(stored, [&one](const Remembered& other) {
+      return other.topic == one.first && !other.behind_at && other.doubts == one.second.doubts;
+    });
+  });
+}
+
+void TopicGates::WarnOfStale(const std::string& topic, const std::string& text) {
+  if (std::exchange(stale_warnings_[topic], text) != text) log::Warning("Kafka: ", text);
   Publish();
 }
 
@@ -167,12 +166,15 @@ void TopicGates::Publish() {
     memo.push_back({.topic = topic, .behind_at = at});
     if (holds_back(topic)) owed = std::min(owed.value_or(at), at);
   }
-  for (const auto& [topic, count] : partitions_)
-    memo.push_back({.topic = topic, .partitions = count});
+  for (const auto& [name, topic] : compacted_) {
+    memo.push_back(topic);
+    if (!topic.stale) stale_warnings_.erase(name);
+  }
   feed_.Remember(tagged::Encode(memo));
   feed_.Owe(owed);
   feed_.concerns().With([&](outputs::Concerns& all) {
-    std::erase_if(all, [](const auto& one) { return one.first != kStaleRecords; });
+    all.clear();
+    for (const auto& [topic, text] : stale_warnings_) all[topic] = {text};
     for (const auto& [topic, trouble] : troubles_) {
       if (options_.Find(topic) != nullptr) all[topic] = {trouble.reason, holds_back(topic)};
     }

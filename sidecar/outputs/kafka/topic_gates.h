@@ -11,6 +11,7 @@
 
 #include "event/batch.h"
 #include "outputs/feed.h"
+#include "outputs/kafka/memo.h"
 #include "outputs/kafka/options.h"
 #include "outputs/kafka/topic_cursors.h"
 
@@ -38,9 +39,16 @@ class TopicGates {
   void Advance(Position position);
   void Merge(const TopicCursors& other);
 
-  // Warns where a compacted topic has more than it had.
-  void NotePartitions(const Topic& topic, int count);
-  void NoticePrune();
+  // What CompactedTopics remembers, which is stored with the cursors.
+  const std::map<std::string, Remembered, std::less<>>& compacted() const { return compacted_; }
+  void Edit(const std::string& topic, absl::FunctionRef<void(Remembered&)> edit);
+  // The topic may lack live events that it was given, by its cursor or up to `given`. With `stale`
+  // it may also hold others, unless it is unused.
+  void Doubt(const std::string& topic, bool stale, Position given = 0);
+  bool has_unstored_doubt() const { return has_unstored_doubt_; }
+  void OnStored(std::string_view memo);
+  // It stands while the topic is stale.
+  void WarnOfStale(const std::string& topic, const std::string& text);
 
  private:
   struct Trouble {
@@ -56,11 +64,9 @@ class TopicGates {
   outputs::Feed& feed_;
   TopicCursors cursors_;
   std::map<std::string, Trouble, std::less<>> troubles_;
-  std::map<std::string, Position, std::less<>> partitions_;
-  std::map<std::string, Position, std::less<>> unpruned_;
+  std::map<std::string, Remembered, std::less<>> compacted_;
+  bool has_unstored_doubt_ = false;
+  std::map<std::string, std::string> stale_warnings_;
 };
-
-// The name of the feed's concern that `republish --prune` cures.
-inline constexpr const char* kStaleRecords = " stale records";
 
 }  // namespace shardwire::kafka

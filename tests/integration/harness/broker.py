@@ -144,6 +144,11 @@ class Broker:
         with closing(KafkaAdminClient(bootstrap_servers=self.address)) as admin:
             admin.create_partitions({topic: NewPartitions(total)})
 
+    def delete_topic(self, topic: str) -> None:
+        with closing(KafkaAdminClient(bootstrap_servers=self.address)) as admin:
+            admin.delete_topics([topic])
+        wait_for(lambda: topic not in self.topics(), f"{topic} to go")
+
     def live(self, topic: str) -> dict[tuple[int, str], Json]:
         """What compaction will leave, by partition and key."""
         last = {(record.partition, record.key): record for record in self.records(topic)}

@@ -9,6 +9,9 @@ from harness.waiting import PATIENCE_SECONDS
 
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = Path(os.environ.get("SHARDWIRE_BINARY", ROOT / "build/release/shardwire")).resolve()
+# Those of an unpacked release, where the program is in one.
+_PACKED = BINARY.parent.parent / "share/doc/shardwire/examples"
+EXAMPLES = _PACKED if _PACKED.is_dir() else ROOT / "examples"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "shardwire"
 
 

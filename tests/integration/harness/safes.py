@@ -27,6 +27,7 @@ say = "Claim {name} before it is lost."
 """
 SCHEMA = """{"type": "object", "properties": {
   "box": {"type": "string"}, "holder": {"type": "string"}, "name": {"type": "string"},
+  "gold": {"type": "integer"},
   "state": {"type": "string"}, "claimBy": {"type": "string", "format": "date-time"}}}"""
 
 

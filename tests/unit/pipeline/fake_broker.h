@@ -18,6 +18,11 @@ struct FakeBroker {
     std::string key;
     std::string event;
     bool tombstone = false;
+    int partition = 0;
+  };
+  struct Topic {
+    int partitions = 3;
+    std::vector<Message> messages;
   };
 
   bool down = false;
@@ -31,7 +36,7 @@ struct FakeBroker {
   std::int64_t repeats = 0;
   std::int64_t changed_repeats = 0;
   std::set<std::string> texts;
-  std::map<std::string, std::map<std::string, std::string>> compacted;  // By topic and key.
+  std::map<std::string, Topic> topics;
 
   void Take(Position position, const Message& message) {
     const auto [entry, is_new] = events.try_emplace(position, message.event);
@@ -39,9 +44,43 @@ struct FakeBroker {
     if (entry->second != message.event) ++changed_repeats;
     while (events.contains(whole_through + 1)) ++whole_through;
     texts.insert(message.event);
-    compacted[message.topic][message.key] = message.event;
-    if (message.tombstone) compacted[message.topic].erase(message.key);
+    topics[message.topic].messages.push_back(message);
   }
+
+  // What a new consumer ends with, by key. It reads one whole partition after another.
+  std::map<std::string, std::string> Consume(const std::string& name, simulate::Dice& dice) {
+    const Topic& topic = topics[name];
+    std::multimap<std::uint64_t, int> order;
+    for (int partition = 0; partition < topic.partitions; ++partition)
+      order.emplace(dice.Roll(), partition);
+    std::map<std::string, std::string> latest;
+    for (const auto& [roll, partition] : order) {
+      for (const Message& message : topic.messages) {
+        if (message.partition != partition) continue;
+        latest[message.key] = message.event;
+        if (message.tombstone) latest.erase(message.key);
+      }
+    }
+    return latest;
+  }
+};
+
+class FakeSurvey : public kafka::Survey {
+ public:
+  FakeSurvey(FakeBroker& broker, std::string topic) : broker_(broker), topic_(std::move(topic)) {}
+
+  absl::StatusOr<bool> Step() override {
+    const std::vector<FakeBroker::Message>& all = broker_.topics[topic_].messages;
+    for (const std::size_t end = next_ + 100; next_ < std::min(end, all.size()); ++next_)
+      Take(all[next_].key, all[next_].partition,
+           all[next_].tombstone ? std::nullopt : std::optional<std::string_view>(all[next_].event));
+    return next_ >= all.size();
+  }
+
+ private:
+  FakeBroker& broker_;
+  std::string topic_;
+  std::size_t next_ = 0;
 };
 
 class FakeProducer : public kafka::Producer {
@@ -55,7 +94,8 @@ class FakeProducer : public kafka::Producer {
   absl::StatusOr<kafka::TopicList> ListTopics() override {
     kafka::TopicList list;
     for (const kafka::Topic& topic : options_.topics) {
-      if (!broker_.missing.contains(topic.name)) list[topic.name] = {.partitions = 1};
+      if (!broker_.missing.contains(topic.name))
+        list[topic.name] = {broker_.topics[topic.name].partitions};
     }
     return list;
   }
@@ -64,13 +104,22 @@ class FakeProducer : public kafka::Producer {
     for (const kafka::Topic& topic : topics) creations[topic.name] = absl::UnavailableError("no");
     return creations;
   }
+  absl::StatusOr<bool> IsEmpty(const std::string& topic, int /*partitions*/) override {
+    return broker_.topics[topic].messages.empty();
+  }
+  absl::StatusOr<std::unique_ptr<kafka::Survey>> Read(const std::string& topic, int /*partitions*/,
+                                                      kafka::Survey::Extent /*extent*/) override {
+    return std::make_unique<FakeSurvey>(broker_, topic);
+  }
   void StartAfter(Position position) override { sent_ = position; }
   kafka::Transactions& transactions() override { std::abort(); }
 
-  bool Send(const Record& record) override {
+  bool Send(const Record& record, std::optional<int> partition) override {
     if (failed_ || unconfirmed_.size() >= kWindow) return false;
     sent_ = record.position;
-    in_flight_[sent_] = {Cat(record.topic), Cat(record.key), Cat(record.event), record.tombstone};
+    in_flight_[sent_] = {Cat(record.topic), Cat(record.key), Cat(record.event), record.tombstone,
+                         partition.value_or(kafka::PartitionOf(
+                             options_, record.key, broker_.topics[Cat(record.topic)].partitions))};
     unconfirmed_[sent_] = record.topic;
     return true;
   }

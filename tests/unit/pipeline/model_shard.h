@@ -142,6 +142,15 @@ class ModelShard {
                "\"}");
   }
 
+  void Send(const std::string& kind, const std::string& members) {
+    const std::string mark = Cat(name, "-", boot_, "-", ++last_seq);
+    moments[mark] = {now, things};
+    unacked.push_back({last_seq, mark,
+                       Cat(R"({"kind":")", kind, R"(","t":)", ToUnixMillis(now + clock_error),
+                           reliable ? Cat(R"(,"seq":)", last_seq) : "", R"(,"mark":")", mark, "\",",
+                           members, "}")});
+  }
+
  private:
   Instant NewOwner() { return FromUnixMillis(1'700'000'000'000 + ++owners_); }
   std::string CreatedOf(const std::string& acct) {
@@ -171,15 +180,6 @@ class ModelShard {
     }
     Send("house.decay", Cat(start, R"("stage":")", level.empty() ? "Fairly" : level,
                             R"(","schedule":{"dynamicDecay":true,"nextStage":")", due, "\"}"));
-  }
-
-  void Send(const std::string& kind, const std::string& members) {
-    const std::string mark = Cat(name, "-", boot_, "-", ++last_seq);
-    moments[mark] = {now, things};
-    unacked.push_back({last_seq, mark,
-                       Cat(R"({"kind":")", kind, R"(","t":)", ToUnixMillis(now + clock_error),
-                           reliable ? Cat(R"(,"seq":)", last_seq) : "", R"(,"mark":")", mark, "\",",
-                           members, "}")});
   }
 
   simulate::Dice& dice_;

@@ -41,6 +41,31 @@ inline std::uint64_t NumberFromEnvironment(const char* name, std::uint64_t other
   return text.empty() ? otherwise : std::stoull(text);
 }
 
+// How a new consumer of the compacted topics differs from the state routes. Empty if it does not.
+inline std::string Mismatch(FakeBroker& broker, intake::DataFolder& data,
+                            const catalog::Catalog& catalog, simulate::Dice& dice) {
+  data.reader.DropCache();
+  for (const auto& [topic, spec] : catalog.overlay().topics) {
+    if (!spec.compacted) continue;
+    std::map<std::string, std::string> held;
+    const auto keep = [&held](const Record& record) {
+      if (record.is_event()) held[Cat(record.key)] = record.event;
+    };
+    using What = watch::StateQuery::What;
+    const watch::StateQuery query{.what = topic == "notices" ? What::kNotices : What::kThings,
+                                  .limit = 100'000,
+                                  .topic = topic};
+    const std::vector<watch::Selected> selected = watch::Select(data.state, query).value();
+    for (const watch::Selected& one : selected)
+      data.reader.ReadOne(one.position, keep).IgnoreError();
+    std::vector<std::pair<std::string, std::string>> odd;
+    std::ranges::set_symmetric_difference(held, broker.Consume(topic, dice),
+                                          std::back_inserter(odd));
+    if (!odd.empty()) return Cat(topic, " differs at ", odd[0].first, ": ", odd[0].second);
+  }
+  return "";
+}
+
 class Rig {
  public:
   // What a power loss does with the writes that were not synced.
@@ -172,6 +197,9 @@ class Rig {
   void Remember(const Record& record) {
     history_.emplace_back(record.event);
     fold_.Apply(record);
+    Require(record.type() != kLossNote, "unexpected: ", record.event);
+    if (record.origin == Origin::kNote) broker.Take(record.position, {.event = history_.back()});
+    if (!record.is_event()) return;
     const simdjson::dom::element event = parser_.parse(history_.back());
     const std::string_view type = event["type"];
     // Until its hello is whole a link is plain, and a plain link's cut line is a rejection.

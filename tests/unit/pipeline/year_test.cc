@@ -86,11 +86,10 @@ class Year {
     Settle();
     clock_.Sleep(std::chrono::minutes(10));
     Converge([this] { return web_.IsPaid(read_) && kafka_->feed().settled() == read_; });
-    if (losses_ > 0) Prune();
     for (const auto& [position, event] : history_) {
       Require(broker_.texts.contains(event), "Kafka never got event ", position, ": ", event);
     }
-    CheckKafkaHoldsTheState();
+    Converge([this] { return Mismatch(broker_, *data_, catalog_, dice_).empty(); });
     for (const ModelLinks::Link& link : links_.links) CheckAlerts(link.shard);
     web_.CheckMails(data_->state, repairs > 0);
     Require(losses_ > 0 || Dump(data_->state) == Dump(replayed_),
@@ -244,8 +243,9 @@ class Year {
       return std::make_unique<FakeProducer>(broker_, options, dice_);
     };
     kafka_->Attach(
-        kafka::Delivery::Make(kafka::OptionsFrom(settings_.kafka, catalog_.overlay(), 0).value(),
-                              kafka_->feed(), journal.last().epoch, clock_, make_producer)
+        kafka::Delivery::Make(
+            kafka::OptionsFrom(settings_.kafka, catalog_.overlay(), journal.id()).value(),
+            kafka_->feed(), journal.last().epoch, clock_, make_producer)
             .value());
     web_.Attach(*outputs_, journal, clock_);
     loop_ = std::make_unique<intake::Loop>(settings_, catalog_, "", *data_, *outputs_, clock_);
@@ -333,31 +333,6 @@ class Year {
       Require(++steps < 5000, "no convergence: ", kafka_->trouble(), loop_->pause_reason());
       Step();
     } while (!done());
-  }
-
-  void Prune() {
-    std::vector<kafka::LiveKey> live;
-    for (const char* topic : {"houses", "vendors"}) {
-      for (const auto& [key, event] : broker_.compacted[topic]) live.push_back({topic, key});
-    }
-    loop_->republisher().Start(live);
-    Converge([this] { return loop_->republisher().IsDone(kafka_->feed().settled()); });
-  }
-
-  void CheckKafkaHoldsTheState() {
-    for (const char* topic : {"houses", "vendors"}) {
-      std::map<std::string, std::string> held;
-      for (auto& entry : data_->state.shards()) {
-        entry.second.holdings[Symbol(topic)].table.ForEach(
-            [&](const Word& key, const watch::Entity& one) {
-              const auto keep = [&](const Record& record) {
-                held[Cat(entry.first, "/", key.view())] = record.event;
-              };
-              data_->reader.ReadOne(one.position, keep).IgnoreError();
-            });
-      }
-      Require(held == broker_.compacted[topic], "Kafka's compacted view is not the state");
-    }
   }
 
   void CheckAlerts(const ModelShard& model) {

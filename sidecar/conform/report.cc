@@ -23,7 +23,8 @@ const std::vector<std::string_view>& WarningCodes() {
       "collapse-guess", "collapse-disagrees", "attempt-verdict", "reason-on-accept",
       "clock-ahead",    "clock-implausible",  "field-shape",     "seq-gap",
       "seq-order",      "seq-missing",        "sweep-count",     "attempt-unsettled",
-      "verdict-early",  "ref-siblings",       "key-unknown",     "key-missing"};
+      "verdict-early",  "ref-siblings",       "key-unknown",     "key-missing",
+      "sweep-open",     "no-warning-possible"};
   return kCodes;
 }
 

@@ -84,7 +84,6 @@ void DeriveWithRent(const Fields& fees, const Payments& rent, Derivation& out) {
 void CheckOperands(const Fields& fees, Derivation& out) {
   if (fees.Time("dismissalAt")) return;
   const Fields rent = fees.Object("rent");
-  if (rent) out.NeedForDate(rent, "/fees/rent", {"price", "nextAt", "intervalSec"});
   const bool has_some = rent || fees.Has("funds") || fees.Has("chargePerPeriod") ||
                         fees.Has("periodsRemaining") || fees.Time("nextPayAt") ||
                         fees.Has("payIntervalSec");
@@ -113,8 +112,7 @@ void DeriveVendor(const Fields& frame, Derivation& out) {
   } else if ((derived.dismissal_at = OutOfFundsAt(fees, out))) {
     derived.dismissal_cause = "fees";
   }
-  if (!derived.dismissal_at || derived.periods_remaining == 0 || fees.Has("rent"))
-    CheckOperands(fees, out);
+  if (!derived.dismissal_at || derived.periods_remaining == 0) CheckOperands(fees, out);
   const auto lease_end = fees.Time("rentalEndsAt");
   if (lease_end && (!derived.dismissal_at || lease_end < derived.dismissal_at)) {
     derived.dismissal_at = lease_end;

@@ -47,7 +47,8 @@ class Reporter {
     for (std::size_t i = 0; i < visits_.size();) Report(visits_[i++]);
     std::vector<Change> changes;
     for (auto& [key, change] : changes_) {
-      if (change.reason == "undecided" && !(change.only_old + change.only_new).empty()) {
+      if (change.reason == "undecided" &&
+          (change.breaks != Breaks::kBoth || !(change.only_old + change.only_new).empty())) {
         change.reason = "rule-changed";
         change.message = "differs";
       }

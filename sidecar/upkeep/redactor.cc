@@ -85,18 +85,19 @@ bool Redactor::IsSearched(Layout& layout, const std::string& pointer) {
   return entry->second;
 }
 
-bool Redactor::IsShownWord(std::string_view rule, std::string_view name) const {
+std::optional<bool> Redactor::IsSearchedInThing(std::string_view rule,
+                                                std::string_view name) const {
   const auto [thing, found] = things_.FindRule(Symbol(rule));
-  if (thing == nullptr) return false;
-  const auto kind = catalog_.overlay().kinds.find(thing->listed);
-  if (kind == catalog_.overlay().kinds.end() || !kind->second.accounts) return false;
+  if (thing == nullptr) return std::nullopt;
   std::string source = name == thing->key ? PointerStep(name) : "";
   for (const auto* list : {&thing->show, &found->show}) {
     const auto shown = std::ranges::find(*list, name, &catalog::Named::name);
     if (shown != list->end()) source = shown->pointer.Text();
   }
-  return !source.empty() && source != thing->owner.Text() &&
-         std::ranges::count(*kind->second.accounts, source) == 0;
+  if (source.empty()) return std::nullopt;
+  const auto kind = catalog_.overlay().kinds.find(thing->listed);
+  return kind == catalog_.overlay().kinds.end() || !kind->second.accounts ||
+         source == thing->owner.Text() || std::ranges::count(*kind->second.accounts, source) > 0;
 }
 
 void Redactor::Find(simdjson::dom::element value, const std::string& pointer,
@@ -111,10 +112,13 @@ void Redactor::Find(simdjson::dom::element value, const std::string& pointer,
       // A list may be kept by name.
       if (!any_word && LowerCase(key) == acct_ && IsSearched(layout, inner))
         mentions_.push_back(place + PointerStep(key));
-      const std::size_t found = mentions_.size();
-      Find(member, inner, place + PointerStep(key), layout, type);
-      if (mentions_.size() > found && !rule.empty() && IsShownWord(rule, key))
-        mentions_.resize(found);
+      const std::optional<bool> is_searched =
+          !rule.empty() && member.is_string() &&
+                  LowerCase(member.get_string().value_unsafe()) == acct_
+              ? IsSearchedInThing(rule, key)
+              : std::nullopt;
+      if (!is_searched) Find(member, inner, place + PointerStep(key), layout, type);
+      if (is_searched == true) mentions_.push_back(place + PointerStep(key));
     }
     // An alert's words may repeat the field.
     if (!rule.empty() && mentions_.size() > before &&

@@ -38,8 +38,8 @@ class Redactor {
 
   Layout& LayoutOf(std::string_view type, const Fields& event);
   static bool IsSearched(Layout& layout, const std::string& pointer);
-  // Whether an alert of that rule has the field from a thing, in which it holds no account.
-  bool IsShownWord(std::string_view rule, std::string_view name) const;
+  // Where an alert of that rule has the field from its thing: whether it is searched there.
+  std::optional<bool> IsSearchedInThing(std::string_view rule, std::string_view name) const;
   // Notes the fields that name the account. Both pointers lead into `data`; `pointer` has * for
   // an array's item, and `place` has its index.
   void Find(simdjson::dom::element value, const std::string& pointer, const std::string& place,

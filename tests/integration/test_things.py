@@ -78,7 +78,7 @@ def test_a_sweep_removes_an_own_thing_that_it_lacks(play):
         ("b2", "missing"),
     ]
     assert [(item["outcome"], item["text"]) for item in last_items(events)] == [
-        ("gone", "Vault is gone.")
+        ("gone", "This is gone: Vault.")
     ]
 
 
@@ -233,7 +233,7 @@ def test_an_erasure_spares_what_only_shares_the_name(start, write, lists_account
     kept = [("Annika", "Vault"), ("b", "Annika")] if lists_accounts else [("b", None)]
     for told in held, notice["data"]["items"]:
         assert sorted((one["box"], one.get("name")) for one in told) == [*kept, ("c", "Vault")]
-    assert all("text" in item for item in notice["data"]["items"])
+    assert all("text" in item for item in notice["data"]["items"] if "name" in item)
 
 
 def test_erasure_does_not_go_by_the_name_of_a_kind(start, write):

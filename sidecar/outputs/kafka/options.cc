@@ -16,7 +16,7 @@ absl::StatusOr<Options> OptionsFrom(const config::Settings::Kafka& settings,
                   .replicas = settings.replicas,
                   .properties = settings.properties};
   for (const auto& [name, spec] : overlay.topics) {
-    options.topics.push_back({name, spec.compacted, name != kNoticesTopic});
+    options.topics.push_back({name, spec.compacted, name != kNoticesTopic && name != "boats"});
   }
   for (auto& [name, value] : options.properties) {
     const auto resolved = config::ResolveSecret(value);

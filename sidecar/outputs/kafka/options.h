@@ -15,7 +15,7 @@ namespace shardwire::kafka {
 struct Topic {
   std::string name;  // The short one.
   bool compacted = false;
-  // One that an upgrade brings does not, since the operator may have yet to create it.
+  // One that an upgrade brings does not until it is found, since it may have yet to be created.
   bool holds_back = true;
 };
 

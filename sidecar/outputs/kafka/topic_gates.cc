@@ -160,7 +160,8 @@ void TopicGates::Publish() {
   std::optional<Position> owed;
   const auto holds_back = [this](const std::string& name) {
     const Topic* topic = options_.Find(name);
-    return topic != nullptr && topic->holds_back && cursors_.behind.contains(name);
+    const bool was_found = compacted_.contains(name) && compacted_.at(name).partitions > 0;
+    return topic != nullptr && (topic->holds_back || was_found) && cursors_.behind.contains(name);
   };
   for (const auto& [topic, at] : cursors_.behind) {
     memo.push_back({.topic = topic, .behind_at = at});

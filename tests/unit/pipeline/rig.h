@@ -219,7 +219,8 @@ class Rig {
             " was acked, but the journal ends at seq ", stored_frames_);
     const Position passed = std::max(kafka_->feed().settled(), trimmed());
     Require(passed <= broker.whole_through, "the cursor or retention is at ", passed,
-            ", but the broker lacks event ", broker.whole_through + 1);
+            ", but the broker lacks event ", broker.whole_through + 1, ": ",
+            passed <= broker.whole_through ? "" : history_.at(broker.whole_through));
     Require(broker.changed_repeats == 0, "an event changed between two deliveries");
     Require(data_->journal->bytes() <= settings_.journal.max_size + 128 * kKiB,
             "the journal is more than a commit past its size");

@@ -135,7 +135,11 @@ std::string OnOneLine(std::string_view text) {
   std::string line;
   while (!text.empty()) {
     const utf8proc_int32_t point = TakeCodePoint(text);
-    AppendCodePoint(line, IsControl(point) || BreaksOrTurnsLine(point) ? ' ' : point);
+    if (!IsControl(point) && !BreaksOrTurnsLine(point)) {
+      AppendCodePoint(line, point);
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
   }
   return line;
 }

@@ -51,7 +51,7 @@ bool HasUnprintable(std::string_view text);
 // One line that is safe on a terminal: controls and direction marks become \uXXXX.
 std::string Printable(std::string_view text);
 
-// The same characters become spaces.
+// Each run of the same characters becomes a space.
 std::string OnOneLine(std::string_view text);
 
 std::string_view WithoutBom(std::string_view text);

@@ -59,7 +59,7 @@ absl::StatusOr<schema::Schema> CompileFile(const config::SchemaFile& file) {
 }
 
 absl::Status Catalog::CheckPointer(const std::string& kind, const Pointer& pointer,
-                                   Holds holds) const {
+                                   const Holds& holds) const {
   for (const auto& [of, renames] : overlay_.renamed_fields) {
     const auto supplies = [&pointer](const FieldRename& rename) {
       return (pointer.Text() + "/").starts_with(rename.to + "/");
@@ -80,9 +80,12 @@ absl::Status Catalog::CheckPointer(const std::string& kind, const Pointer& point
                                    : Cat("; did you mean \"", pointer.Text(i),
                                          PointerStep(Nearest(pointer.steps[i], names)), "\"?"));
     }
-    if (holds == Holds::kText && !schema.AllowsTextAt(pointer.steps)) {
-      return Invalid(which, " allows no text at ", pointer.Text(),
-                     "; a date, a stage and an account are all read as text");
+    if (!holds.sample.empty() && !schema.AllowsAt(pointer.steps, holds.sample, holds.exactly)) {
+      return Invalid(which, " allows no ",
+                     holds.exactly                   ? holds.sample
+                     : holds.sample.starts_with('"') ? "text"
+                                                     : "value like " + holds.sample,
+                     " at ", pointer.Text(), ", and the rules read one");
     }
   }
   return absl::OkStatus();
@@ -109,15 +112,15 @@ absl::StatusOr<Catalog> Catalog::Load(const config::Settings& settings) {
     if (unknown_key) catalog.remarks_.warnings[settings.overlay].push_back(*unknown_key);
     for (const std::string& text :
          spec.accounts_place.empty() ? std::vector<std::string>() : *spec.accounts)
-      SW_TRY(Within(spec.accounts_place,
-                    catalog.CheckPointer(name, *Pointer::Parse(text), Holds::kAnything)));
-    for (const std::string_view text : derive::FieldsReadIn(name)) {
-      SW_TRY(Within(Cat(settings.overlay, ": warnings need ", text,
+      SW_TRY(Within(spec.accounts_place, catalog.CheckPointer(name, *Pointer::Parse(text), {})));
+    for (const auto& [text, sample] : derive::FieldsReadIn(name)) {
+      SW_TRY(Within(Cat(settings.overlay, ": the sidecar needs ", text,
                         ", so describe it, or supply it under [rename.fields]"),
-                    catalog.CheckPointer(name, *Pointer::Parse(text), Holds::kAnything)));
+                    catalog.CheckPointer(name, *Pointer::Parse(text), {Cat(sample)})));
     }
   }
-  const auto check = [&catalog](const std::string& kind, const Pointer& pointer, Holds holds) {
+  const auto check = [&catalog](const std::string& kind, const Pointer& pointer,
+                                const Holds& holds) {
     return catalog.CheckPointer(kind, pointer, holds);
   };
   SW_ASSIGN(Things things, ReadThings(catalog.overlay_, settings.rule_settings, check));

@@ -55,7 +55,8 @@ class Catalog {
   const Kind* Find(std::string_view name, std::int64_t protocol) const;
 
  private:
-  absl::Status CheckPointer(const std::string& kind, const Pointer& pointer, Holds holds) const;
+  absl::Status CheckPointer(const std::string& kind, const Pointer& pointer,
+                            const Holds& holds) const;
 
   config::Overlay overlay_;
   std::shared_ptr<const Things> things_;

@@ -7,6 +7,7 @@
 #include "config/setting_parsers.h"
 #include "config/settings.h"
 #include "event/own_kinds.h"
+#include "json/writer.h"
 
 namespace shardwire::catalog {
 namespace {
@@ -150,15 +151,15 @@ class ThingsReader {
   }
 
   Parser PointerOf(const Thing& thing, Pointer& target, bool may_be_derived = false,
-                   Holds holds = Holds::kText) {
-    return [this, &thing, &target, may_be_derived, holds](std::string_view text) {
+                   bool is_text = true) {
+    return [this, &thing, &target, may_be_derived, is_text](std::string_view text) {
       SW_ASSIGN(target, Pointer::Parse(text));
       const bool is_derived = target.steps[0] == "derived";
       if (is_derived && !may_be_derived)
         return Invalid("only `due` and `show` may lead into derived");
       // A shard's own schema may leave out what a built-in rule only shows, or works out.
-      return is_own_ || (holds == Holds::kText && !is_derived) ? check_(thing.listed, target, holds)
-                                                               : absl::OkStatus();
+      if (!is_own_ && (!is_text || is_derived)) return absl::OkStatus();
+      return check_(thing.listed, target, {is_text ? R"("")" : ""});
     };
   }
 
@@ -188,7 +189,7 @@ class ThingsReader {
         const std::size_t equals = item.find('=');
         Named shown;
         SW_TRY(
-            PointerOf(thing, shown.pointer, true, Holds::kAnything)(Std(item.substr(equals + 1))));
+            PointerOf(thing, shown.pointer, true, /*is_text=*/false)(Std(item.substr(equals + 1))));
         shown.name = equals == absl::string_view::npos ? shown.pointer.steps.back()
                                                        : Cat(item.substr(0, equals));
         if (shown.pointer.Text() == "/" + thing.key) continue;
@@ -238,7 +239,7 @@ class ThingsReader {
       if (kind.key.empty() || kind.key != thing.key || kind.topic != thing.topic ||
           things_.OnTopic(kind.topic) != &thing)
         return Invalid("a thing's two kinds need the same `key`, and one topic of their own");
-      return check_(target, {{kind.key}}, Holds::kAnything);
+      return check_(target, {{kind.key}}, {});
     };
   }
 
@@ -334,6 +335,10 @@ class ThingsReader {
     for (const char* key :
          has_stages ? std::vector{"stage", "stages", "levels"} : std::vector{"due", "levels"})
       SW_TRY(keys.Need(key, rule_keys_));
+    for (const Symbol stage : rule.levels) {
+      SW_TRY(Within(keys.values.at("levels").place,
+                    check_(thing.listed, rule.stage, {JsonString(stage.view()), true})));
+    }
     return absl::OkStatus();
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
 #include "base/text.h"
@@ -22,40 +21,59 @@ Rule RuleFor(std::string_view kind) {
   return nullptr;
 }
 
-std::vector<std::string_view> FieldsReadIn(std::string_view kind) {
-  static const std::map<std::string_view, std::vector<std::string_view>> kFields = {
-      {"house.decay",
-       {"/serial", "/decayType", "/demolitionHeld", "/lastRefreshed", "/condemnAt",
-        "/schedule/dynamicDecay", "/schedule/nextStage", "/schedule/estimatedCollapse",
-        "/schedule/decayPeriodSec"}},
-      {"vendor.listing",
-       {"/serial", "/fees/exempt", "/fees/funds", "/fees/chargePerPeriod", "/fees/nextPayAt",
-        "/fees/payIntervalSec", "/fees/periodsRemaining", "/fees/dismissalAt", "/fees/rentalEndsAt",
-        "/fees/rent/price", "/fees/rent/nextAt", "/fees/rent/intervalSec"}},
-      {"house.removed", {"/serial", "/cause"}},
-      {"vendor.removed", {"/serial", "/cause"}},
-      {"boat.decay", {"/serial"}},
-      {"boat.removed", {"/serial", "/cause"}},
-      {"account.login.attempt", {"/acct", "/ip"}},
-      {"account.login.result", {"/acct", "/ip", "/accepted", "/reason"}},
-      {"account.removed", {"/acct"}},
-      {"sweep.begin", {"/of"}},
-      {"sweep.end", {"/of", "/count"}},
-  };
-  const auto found = kFields.find(kind);
-  return found == kFields.end() ? std::vector<std::string_view>() : found->second;
+std::vector<FieldRead> FieldsReadIn(std::string_view kind) {
+  const auto text = [](std::string_view pointer) { return FieldRead{pointer, R"("")"}; };
+  const auto number = [](std::string_view pointer) { return FieldRead{pointer, "1"}; };
+  const auto flag = [](std::string_view pointer) { return FieldRead{pointer, "true"}; };
+  if (kind == "house.decay") {
+    return {text("/serial"),
+            text("/decayType"),
+            flag("/demolitionHeld"),
+            text("/lastRefreshed"),
+            text("/condemnAt"),
+            flag("/schedule/dynamicDecay"),
+            text("/schedule/nextStage"),
+            text("/schedule/estimatedCollapse"),
+            number("/schedule/decayPeriodSec")};
+  }
+  if (kind == "vendor.listing") {
+    return {text("/serial"),
+            flag("/searchable"),
+            flag("/fees/exempt"),
+            number("/fees/funds"),
+            number("/fees/chargePerPeriod"),
+            text("/fees/nextPayAt"),
+            number("/fees/payIntervalSec"),
+            number("/fees/periodsRemaining"),
+            text("/fees/dismissalAt"),
+            text("/fees/rentalEndsAt"),
+            number("/fees/rent/price"),
+            text("/fees/rent/nextAt"),
+            number("/fees/rent/intervalSec")};
+  }
+  if (kind == "house.removed" || kind == "vendor.removed" || kind == "boat.removed")
+    return {text("/serial"), text("/cause")};
+  if (kind == "boat.decay") return {text("/serial")};
+  if (kind == "account.login.attempt") return {text("/acct"), text("/ip")};
+  if (kind == "account.login.result")
+    return {text("/acct"), text("/ip"), flag("/accepted"), text("/reason")};
+  if (kind == "account.removed") return {text("/acct")};
+  if (kind == "sweep.begin") return {text("/of")};
+  if (kind == "sweep.end") return {text("/of"), number("/count")};
+  return {};
 }
 
 void Derivation::NeedForDate(const Fields& holder, std::string_view pointer,
                              std::initializer_list<const char*> needed) {
   const auto* missing = std::ranges::find_if(needed, [&holder](std::string_view name) {
-    const bool is_date = name.ends_with("At") || name == "nextStage" || name == "lastRefreshed";
-    return is_date ? !holder.Time(name) : !holder.Has(name);
+    const auto number = holder.Integer(name);
+    return name.ends_with("Sec") ? number.value_or(0) <= 0
+                                 : !number && !holder.Time(name) && !holder.Bool(name);
   });
   if (missing == needed.end()) return;
   warnings.push_back({Severity::kWarning, "no-warning-possible", Cat(pointer, "/", *missing),
-                      "is missing, so no date can be worked out for a warning; send it, or send "
-                      "the date"});
+                      "is missing or of no use, and the date of a warning is worked out from it; "
+                      "send it, or send the date"});
 }
 
 void Derivation::Warn(std::string_view code, std::string pointer, std::string text) {

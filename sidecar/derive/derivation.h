@@ -29,9 +29,12 @@ using Rule = void (*)(const Fields& frame, Derivation& out);
 
 // Null for a kind that passes through.
 Rule RuleFor(std::string_view kind);
-// The pointers that these rules and the fold read in a kind, apart from those that an overlay
-// gives.
-std::vector<std::string_view> FieldsReadIn(std::string_view kind);
+struct FieldRead {
+  std::string_view pointer;
+  std::string_view sample;  // As JSON, for its type.
+};
+// What the sidecar reads in a kind, apart from what an overlay points at.
+std::vector<FieldRead> FieldsReadIn(std::string_view kind);
 
 void DeriveHouse(const Fields& frame, Derivation& out);
 void DeriveVendor(const Fields& frame, Derivation& out);

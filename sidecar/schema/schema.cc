@@ -49,7 +49,10 @@ bool Schema::ValidateFrame(Element frame, UnknownFields unknown, Problems& probl
   return Judge(compiled_->nodes.front(), frame, {.frame = AsObject(frame)}, unknown, problems);
 }
 
-bool Schema::AllowsTextAt(const std::vector<std::string>& steps) const {
+bool Schema::AllowsAt(const std::vector<std::string>& steps, const std::string& sample,
+                      bool exactly) const {
+  simdjson::dom::parser parser;
+  const Element value = parser.parse(sample).value();
   Walk walk;
   std::vector<Shape> shapes = Expand({&compiled_->nodes.front()}, walk);
   for (const std::string& step : steps) {
@@ -58,11 +61,16 @@ bool Schema::AllowsTextAt(const std::vector<std::string>& steps) const {
         std::ranges::move(Expand(outer.Field(step, walk), walk), std::back_inserter(shapes));
     }
   }
-  return walk.Exhausted() || std::ranges::any_of(shapes, [](const Shape& shape) {
-           const Choices* listed = shape.Listed();
-           return (shape.types & kString) != 0 &&
-                  (listed == nullptr || std::ranges::any_of(listed->values, &Element::is_string));
-         });
+  const auto is_alike = [value](Element one) { return TypeOf(one) == TypeOf(value); };
+  return std::ranges::any_of(
+             shapes,
+             [&](const Shape& shape) {
+               if (exactly) return Accepts(shape.nodes, value, walk);
+               const Choices* listed = shape.Listed();
+               return (shape.types & TypeOf(value)) != 0 &&
+                      (listed == nullptr || std::ranges::any_of(listed->values, is_alike));
+             }) ||
+         walk.Exhausted();
 }
 
 std::vector<std::string_view> Schema::NamesAt(std::string_view pointer) const {

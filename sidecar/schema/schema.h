@@ -33,8 +33,10 @@ class Schema {
   // The names that are described in the object at `pointer`, where a step * is every item.
   std::vector<std::string_view> NamesAt(std::string_view pointer) const;
 
-  // Whether the member that these names lead to may be text.
-  bool AllowsTextAt(const std::vector<std::string>& steps) const;
+  // Whether the member that these names lead to may have the type of `sample`, which is JSON. With
+  // `exactly`, it must be allowed to have that very value.
+  bool AllowsAt(const std::vector<std::string>& steps, const std::string& sample,
+                bool exactly) const;
 
   const Compiled& compiled() const { return *compiled_; }
 

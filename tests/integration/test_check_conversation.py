@@ -37,6 +37,7 @@ FAULTY = {
     "sweep open at the end": ([hello(), BEGIN, {"kind": "server.shutdown"}], 2, "sweep-open"),
     "sweep never begun": (sweep("houses")[1:], 1, "sweep-count"),
     **{f"no {name}": ([paying(name)], 1, "no-warning-possible") for name in FEES},
+    "unset interval": ([paying(payIntervalSec=0)], 1, "no-warning-possible"),
     "no period": ([house(schedule={"dynamicDecay": False}, **REFRESHED)], 1, "no-warning-possible"),
     "no next stage": ([house(stage="IDOC", schedule=DYNAMIC)], 1, "no-warning-possible"),
     "no result in time": ([ATTEMPT, LATER], 1, "attempt-unsettled"),

@@ -190,8 +190,8 @@ def test_other_players_events_lose_only_the_field(sidecar):
     rejection = sidecar.events()[-1]
     assert sidecar.command("account", "erase", "al", "--yes").returncode == 0
 
-    _, listed, ranked, rejected, _ = sidecar.events()
-    assert sidecar.get("/v1/houses").json()["items"] == [listed]
+    _, listed, ranked, rejected, again, _ = sidecar.events()
+    assert sidecar.get("/v1/houses").json()["items"] == [again] == [listed | {"id": again["id"]}]
     assert theirs.keys() - listed["data"].keys() == {"friendAcct", "coOwners"}
     assert ranked["data"] == {"kind": "guild.rank", "acct": "Brina", "seq": 2}
     assert rejected == rejection

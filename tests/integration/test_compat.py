@@ -260,6 +260,21 @@ def test_a_protocol_may_not_lose_what_warnings_need(overlays, write, kind, point
     assert compare(*overlays("inherit = true\n", renamed))[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "cause"),
+    [
+        ("vendor.listing", '"integer"', '"string"', "allows no value like 1 at /fees/funds"),
+        ("house.decay", '"IDOC"', '"idoc"', 'allows no "IDOC" at /stage'),
+    ],
+)
+def test_a_protocol_may_not_change_what_the_rules_read(overlays, write, kind, old, new, cause):
+    write(f"v6/{kind}.json", (ROOT / f"schemas/v5/{kind}.json").read_text().replace(old, new))
+    status, changes = compare(
+        *overlays("inherit = true", 'inherit = true\nprotocols.6.schemas = "v6"')
+    )
+    assert (status, cause in changes[-1]["message"]) == (1, True)
+
+
 def test_a_change_across_a_bump_names_its_kind_and_protocols(overlays):
     change = compare(*overlays(V5, V5 + SIX))[1][-1]
     assert (change["kind"], change["oldProtocol"], change["newProtocol"]) == ("war", 5, 6)

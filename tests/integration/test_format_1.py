@@ -215,7 +215,7 @@ def test_the_alerts_that_stand_become_news_once_they_are_restated(sidecar):
     assert told() >= set(standing)
 
 
-def test_kafka_gets_the_backlog_once_and_nothing_earlier(begin, broker, prefix):
+def test_kafka_gets_the_backlog_once_and_of_earlier_events_the_live_ones(begin, broker, prefix):
     """The last run shows that the cursor has moved on, and was stored."""
     topics = [f"{prefix}.{topic}" for topic in TOPICS]
     for _ in range(2):
@@ -223,6 +223,11 @@ def test_kafka_gets_the_backlog_once_and_nothing_earlier(begin, broker, prefix):
         sidecar.tcp().hello()
         expected = EVENTS[KAFKA:] + news(sidecar)
         await_delivery(broker, "at-least-once", expected, *topics)
+        live = [
+            e for route in ("/v1/houses", "/v1/vendors") for e in sidecar.get(route).json()["items"]
+        ]
+        expected += [event for event in EVENTS[:KAFKA] if event in live]
+        wait_for(lambda n=len(expected): len(consumed(broker, *topics)) >= n, "the live events")
         assert sidecar.stop() == 0
     assert by_id(consumed(broker, *topics)) == by_id(expected)
     tombstones = [record.key for record in broker.records(topics[0]) if record.value is None]

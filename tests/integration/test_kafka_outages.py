@@ -111,8 +111,7 @@ def test_a_broker_that_comes_back_empty_gets_topics_and_the_backlog(node, prefix
     node.wipe()
     node.start()
     await_caught_up(node, prefix, sidecars, skip=10)
-    for mode, sidecar in sidecars.items():
-        assert "shardwire republish" in sidecar.log
+    for mode in sidecars:
         assert node.topic_settings(f"{prefix}-{mode}.houses")["cleanup.policy"] == "compact"
 
 

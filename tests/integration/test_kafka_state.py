@@ -2,8 +2,10 @@
 
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
+from kafka.errors import TopicAlreadyExistsError
 
 from harness import Sidecar, wait_for
 from harness.delivery import MODES, SECONDS_TO_RECOVER, await_ready
@@ -129,6 +131,34 @@ def test_a_topic_that_is_made_again_is_filled_and_uses_all_its_partitions(
     await_equal(begin(**{"kafka.partitions": 5}))
     assert {record.partition for record in broker.records(f"{prefix}.houses")} == set(range(5))
     assert len(broker.records(f"{prefix}.vendors")) == 40
+
+
+def test_a_topic_that_is_made_again_under_the_running_sidecar_is_filled(
+    begin, broker, prefix, await_equal
+):
+    sidecar = begin()
+    sidecar.deliver(*world(range(1, 21)))
+    await_equal(sidecar)
+    broker.delete_topic(f"{prefix}.houses")
+    with suppress(TopicAlreadyExistsError):
+        broker.create_topic(f"{prefix}.houses", 3, {"cleanup.policy": "compact"})
+    sidecar.deliver(house(51))
+    await_equal(sidecar)
+
+
+def test_an_older_copy_of_the_folder_is_found_out(begin, await_equal, tmp_path):
+    first = begin()
+    first.deliver(*world(range(1, 6)))
+    await_equal(first)
+    first.stop()
+    shutil.copytree(first.data_dir, tmp_path / "snapshot")
+    second = begin()
+    second.deliver(*world(range(4, 9), name="new"), {"kind": "house.removed", "serial": "0x2"})
+    await_equal(second)
+    second.stop()
+    shutil.rmtree(first.data_dir)
+    shutil.copytree(tmp_path / "snapshot", first.data_dir)
+    await_equal(begin())
 
 
 def test_what_retention_dropped_while_kafka_was_off_is_made_good(begin, await_equal):

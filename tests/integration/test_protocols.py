@@ -95,7 +95,8 @@ def test_only_an_inherited_kind_may_lack_its_schema_in_a_protocols_folder(overla
     "bump", ['protocol = 6\nschemas = "six"', '[protocols.6]\nschemas = "six"']
 )
 def test_a_bump_needs_only_the_schemas_that_change(write, bump):
-    write("six/house.decay.json", '{"required":["storeys"]}')
+    schema = json.loads((ROOT / "schemas/v5/house.decay.json").read_text())
+    write("six/house.decay.json", json.dumps(schema | {"required": ["storeys"]}))
     overlay = write("overlay.toml", f"inherit = true\n{bump}")
     text = lines(hello(protocol=6), house()).decode()
     assert "/storeys" in shardwire("check", "--overlay", overlay, "-", stdin=text).stdout

@@ -36,13 +36,16 @@ def test_the_latest_state_outlives_retention_and_no_alert_is_sent(
     await_empty(sidecar)
     sidecar.stop()
 
-    if running:
-        sidecar = start_with_kafka(settings=FORGETFUL)
+    sidecar = start_with_kafka(settings=FORGETFUL)
+    broker.await_records(f"{prefix}.houses", 1)  # New topics are filled with no command.
+    broker.await_records(f"{prefix}.vendors", 2)
+    if not running:
+        sidecar.stop()
     # The second time, the copies that the first made have been dropped too.
-    for times in (1, 2):
+    for times in (2, 3):
         result = republish(sidecar, "--brokers", broker.address, "--topic-prefix", prefix)
         assert result.returncode == 0, result.stderr
-        assert "3 houses and vendors" in result.stdout
+        assert "3 events" in result.stdout
         records = broker.records(f"{prefix}.houses") + broker.records(f"{prefix}.vendors")
         records.sort(key=lambda record: record.key)
         assert [record.event for record in records] == [e for e in latest for _ in range(times)]

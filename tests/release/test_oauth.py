@@ -28,7 +28,8 @@ def issue_token(post):
     claims = {"sub": "shardwire", "iat": int(time.time()) - 1, "exp": int(time.time()) + 3}
     parts = (json.dumps(part).encode() for part in ({"alg": "none"}, claims))
     token = "".join(base64.urlsafe_b64encode(part).decode().rstrip("=") + "." for part in parts)
-    return Answer(body=json.dumps({"access_token": token}).encode())
+    body = json.dumps({"access_token": token}).encode()
+    return Answer(headers={"Content-Type": "application/json"}, body=body)
 
 
 @pytest.fixture(scope="module")

@@ -10,10 +10,20 @@ namespace {
 
 constexpr std::chrono::seconds kReadAgainAfter(30);
 
+// Some may have been confirmed ahead of the cursor.
+Position LastGiven(const Producer& producer) {
+  const std::vector<Position> ahead = producer.ConfirmedAhead();
+  return ahead.empty() ? 0 : std::ranges::max(ahead);
+}
+
 }  // namespace
 
 CompactedTopics::CompactedTopics(const Options& options, outputs::Feed& feed, TopicGates& gates)
-    : options_(options), feed_(feed), gates_(gates), last_loss_(feed.cursor()) {
+    : options_(options),
+      feed_(feed),
+      gates_(gates),
+      first_end_(feed.end()),
+      last_loss_(feed.cursor()) {
   for (const auto& [name, topic] : gates_.compacted()) {
     const bool moved = !topic.prefix.empty() && topic.prefix != options_.topic_prefix;
     const bool missed = topic.was_off && topic.partitions > 0 && feed_.has_missed();
@@ -26,23 +36,33 @@ CompactedTopics::CompactedTopics(const Options& options, outputs::Feed& feed, To
   }
 }
 
-absl::Status CompactedTopics::Review(const TopicList& listed, bool anew, Producer& producer) {
+absl::Status CompactedTopics::Review(const TopicList& listed, Producer& producer) {
+  NoteEnds(producer);
   for (const auto& [name, topic] : gates_.compacted()) {
     const auto found = listed.find(name);
     if (found == listed.end()) counts_.erase(name);
-    if (found == listed.end() || found->second.partitions == 0) continue;
+    if (found == listed.end() || found->second.partitions == 0 ||
+        found->second.leaderless_partitions > 0)
+      continue;
     const int count = found->second.partitions;
-    const auto known = counts_.find(name);
-    const bool has_changed = known == counts_.end() || known->second != count;
-    if (!has_changed && !anew) continue;
-    const absl::StatusOr<bool> empty =
-        found->second.leaderless_partitions > 0 ? false : producer.IsEmpty(name, count);
-    SW_TRY(Within(Cat("the topic ", options_.FullName(name)), empty.status()));
-    if (*empty) {
+    const absl::StatusOr<Ends> ends = producer.AskEnds(name, count);
+    if (!ends.ok() && topic.partitions > 0) continue;
+    SW_TRY(Within(Cat("the topic ", options_.FullName(name)), ends.status()));
+    const bool is_first_sight = !counts_.contains(name);
+    const bool has_changed = is_first_sight || counts_.at(name) != count;
+    Ends known = topic.ends;
+    known.resize(count);
+    if (*ends == Ends(count)) {
       OnEmpty(name, count, producer);
-    } else if (topic.unused || (has_changed && topic.partitions != count)) {
-      Adopt(name, count, producer);
+    } else {
+      if (topic.unused || (has_changed && topic.partitions != count)) Adopt(name, count, producer);
+      if (!std::ranges::equal(known, *ends, std::less_equal())) {
+        gates_.Doubt(name, /*stale=*/false, LastGiven(producer));  // It has been made again.
+      } else if (is_first_sight && known != *ends && IsAhead(name, known, producer)) {
+        gates_.Doubt(name, /*stale=*/true);
+      }
     }
+    gates_.Edit(name, [&ends](Remembered& one) { one.ends = *ends; });
     counts_[name] = count;
     if (has_changed && topic.partitions < count) {
       log::Info("Kafka: the topic ", options_.FullName(name), " has ", count,
@@ -60,17 +80,16 @@ void CompactedTopics::OnCreated(const std::string& topic, const Producer& produc
 
 void CompactedTopics::OnEmpty(const std::string& topic, int count, const Producer& producer) {
   const bool idle = producer.sent() == producer.confirmed();
-  Position given = 0;
-  for (const Position position : producer.ConfirmedAhead()) given = std::max(given, position);
   const Remembered before = gates_.compacted().at(topic);
   gates_.Edit(topic, [&](Remembered& one) {
     // What is on its way has been placed already.
     one.unused = one.unused || idle || one.partitions == 0;
     if (one.unused || one.partitions > count) one.partitions = count;
     one.stale = false;
+    one.ends.clear();
   });
   if (!before.unused && (before.partitions > 0 || feed_.cursor() > 0))
-    gates_.Doubt(topic, /*stale=*/false, given);
+    gates_.Doubt(topic, /*stale=*/false, LastGiven(producer));
 }
 
 // Its keys tell what an old backup, or a new data folder, does not.
@@ -78,7 +97,7 @@ void CompactedTopics::Adopt(const std::string& topic, int count, Producer& produ
   const auto before = static_cast<int>(gates_.compacted().at(topic).partitions);
   const bool fits = before > 0 && before <= count;
   int in_use = fits ? before : count;
-  if (const auto sample = producer.Read(topic, count, Survey::Extent::kSample);
+  if (const auto sample = producer.Read(topic, Ends(count), Survey::Extent::kSample);
       sample.ok() && (*sample)->Finish().ok() &&
       (*sample)->PartitionsInUse(options_, in_use) != in_use)
     in_use = (*sample)->PartitionsInUse(options_, count).value_or(in_use);
@@ -87,6 +106,21 @@ void CompactedTopics::Adopt(const std::string& topic, int count, Producer& produ
     one.partitions = in_use;
     one.unused = false;
   });
+}
+
+// So it is where an older copy of the data folder has been put back by hand.
+bool CompactedTopics::IsAhead(const std::string& topic, const Ends& known, Producer& producer) {
+  const auto unknown = producer.Read(topic, known, Survey::Extent::kSample);
+  return unknown.ok() && (*unknown)->Finish().ok() && (*unknown)->IsAheadOf(options_, first_end_);
+}
+
+void CompactedTopics::NoteEnds(Producer& producer) {
+  for (const auto& reported : producer.TakeEnds()) {
+    gates_.Edit(reported.first, [&ends = reported.second](Remembered& one) {
+      one.ends.resize(std::max(one.ends.size(), ends.size()));
+      for (std::size_t i = 0; i < ends.size(); ++i) one.ends[i] = std::max(one.ends[i], ends[i]);
+    });
+  }
 }
 
 bool CompactedTopics::Passes(const Record& record) {
@@ -142,7 +176,8 @@ absl::Status CompactedTopics::Step(Producer& producer, Millis uptime) {
 
 absl::Status CompactedTopics::ReadStale(const Remembered& topic, Producer& producer) {
   if (!survey_) {
-    SW_ASSIGN(survey_, producer.Read(topic.topic, counts_.at(topic.topic), Survey::Extent::kWhole));
+    SW_ASSIGN(survey_,
+              producer.Read(topic.topic, Ends(counts_.at(topic.topic)), Survey::Extent::kWhole));
     on_errand_[topic.topic] = topic.doubts;
   }
   SW_ASSIGN(const bool ended, survey_->Step());

@@ -102,6 +102,7 @@ absl::StatusOr<Conf> ProducerConf(const Options& options, const Lessons& lessons
   };
   // The cursor moves on reports of success, so these cannot be turned off.
   Properties fixed = {{"delivery.report.only.error", "false"}};
+  fixed["isolation.level"] = "read_uncommitted";  // Else an open transaction hides a topic's end.
   if (lessons.batch_bytes) fixed["batch.size"] = Cat(*lessons.batch_bytes);
   if (!options.transactional_id.empty()) {
     ours["transactional.id"] = options.transactional_id;

@@ -45,10 +45,7 @@ Delivery::Delivery(Options options, outputs::Feed& feed, const Clock& clock,
 absl::StatusOr<outputs::Output::Progress> Delivery::Deliver(bool stopping) {
   if (state_ == State::kNoProducer) SW_TRY(MakeProducer());
   // A producer is kept through an outage, so that idempotence spares consumers the repeats.
-  if (producer_->lost_connection()) {
-    state_ = State::kConnecting;
-    reconnected_ = true;
-  }
+  if (producer_->lost_connection()) state_ = State::kConnecting;
   if (state_ == State::kConnecting || Uptime() - last_answer_ >= kCheckEvery) {
     SW_TRY(CheckCluster(stopping));
   }
@@ -98,7 +95,6 @@ absl::Status Delivery::MakeProducer() {
   state_ = State::kNoProducer;
   SW_ASSIGN(producer_, make_producer_(options_, lessons_, feed_.wakeup()));
   state_ = State::kConnecting;
-  reconnected_ = true;
   if (exactly_once_) exactly_once_->OnNewProducer();
   return Rewind();
 }
@@ -115,7 +111,7 @@ absl::Status Delivery::CheckCluster(bool stopping) {
   SW_TRY(producer_->CheckBrokers());
   if (before == State::kConnecting) {
     // The cluster may be a new one, or have come back empty.
-    if (stopping && reconnected_) return absl::DeadlineExceededError("stopping");
+    if (stopping && !has_reviewed_) return absl::DeadlineExceededError("stopping");
     if (!stopping) SW_TRY(ReviewTopics());
     last_progress_ = Uptime();
   }
@@ -128,8 +124,8 @@ absl::Status Delivery::CheckCluster(bool stopping) {
 // is unconfirmed, since the producer must go back for it.
 absl::Status Delivery::ReviewTopics() {
   SW_ASSIGN(const TopicList listed, producer_->ListTopics());
-  SW_TRY(compacted_.Review(listed, reconnected_, *producer_));
-  reconnected_ = false;
+  SW_TRY(compacted_.Review(listed, *producer_));
+  has_reviewed_ = true;
   std::vector<Topic> missing;
   for (const Topic& topic : options_.topics) {
     if (listed.contains(topic.name)) continue;
@@ -190,6 +186,7 @@ absl::Status Delivery::CreateTopics(const std::vector<Topic>& missing) {
 
 absl::Status Delivery::Pump(bool stopping) {
   const absl::Status polled = producer_->Poll();
+  compacted_.NoteEnds(*producer_);
   if (trial_ && producer_->confirmed() >= *trial_) {
     gates_.PassTrial(trial_topic_);
     trial_.reset();

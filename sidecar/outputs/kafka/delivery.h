@@ -65,7 +65,7 @@ class Delivery final : public outputs::Output {
   Lessons lessons_;
   TopicGates gates_;
   CompactedTopics compacted_;
-  bool reconnected_ = true;
+  bool has_reviewed_ = false;  // Until then, a key has no sure place.
   Position passed_ = 0;  // Where this producer has got. It goes back for a topic that is behind.
   std::optional<Position> trial_;      // The event that is sent alone,
   std::string trial_topic_;            // and its topic.

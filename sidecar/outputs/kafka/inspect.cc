@@ -66,7 +66,7 @@ absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& o
     facts.compacted = IsCompacted(client.get(), options.FullName(topic.name));
     if (facts.leaderless_partitions > 0) continue;
     SW_ASSIGN(const auto sample,
-              Survey::Open(options, topic.name, facts.partitions, Survey::Extent::kSample));
+              Survey::Open(options, topic.name, Ends(facts.partitions), Survey::Extent::kSample));
     facts.readable = sample->Finish();
     facts.has_split_key = sample->HasKeyInTwoPartitions();
   }
@@ -78,7 +78,7 @@ absl::Status AddLiveKeys(const Options& options, outputs::Errand& errand) {
   for (const auto& [name, topic] : found) {
     if (!options.Find(name)->compacted) continue;
     SW_ASSIGN(const auto survey,
-              Survey::Open(options, name, topic.partitions, Survey::Extent::kWhole));
+              Survey::Open(options, name, Ends(topic.partitions), Survey::Extent::kWhole));
     SW_TRY(survey->Finish());
     survey->AddLiveKeys(options, name, errand);
   }

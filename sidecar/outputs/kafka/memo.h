@@ -22,11 +22,12 @@ struct Remembered {
   bool stale = false;           // and it may hold keys that the state does not.
   std::int64_t doubts = 0;      // How often one of those two has been set.
 
+  std::vector<std::int64_t> ends;  // Its partitions have been at least this long.
   bool was_off = false;  // The sidecar has since run with no broker, so retention did not wait.
 
   static void Members(auto& self, auto& archive) {
     archive(1, self.topic)(2, self.behind_at)(3, self.partitions)(4, self.prefix)(5, self.unused);
-    archive(6, self.lacking)(7, self.stale)(8, self.doubts)(9, self.was_off);
+    archive(6, self.lacking)(7, self.stale)(8, self.doubts)(9, self.was_off)(10, self.ends);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <span>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
@@ -87,21 +88,27 @@ class RdProducer final : public Producer {
     return kafka::ListTopics(client_.get(), options_, kCheckTimeoutMs);
   }
 
-  absl::StatusOr<bool> IsEmpty(const std::string& topic, int partitions) override {
-    std::int64_t first = 0;
-    std::int64_t end = 0;
-    for (int partition = 0; partition < partitions && end == 0; ++partition) {
-      const auto error =
-          rd_kafka_query_watermark_offsets(client_.get(), options_.FullName(topic).c_str(),
-                                           partition, &first, &end, kCheckTimeoutMs);
-      if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return Failure(rd_kafka_err2str(error));
+  absl::StatusOr<Ends> AskEnds(const std::string& topic, int partitions) override {
+    const Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy> list(
+        rd_kafka_topic_partition_list_new(partitions));
+    for (int partition = 0; partition < partitions; ++partition) {
+      rd_kafka_topic_partition_list_add(list.get(), options_.FullName(topic).c_str(), partition)
+          ->offset = RD_KAFKA_OFFSET_END;
     }
-    return end == 0;
+    auto error = rd_kafka_offsets_for_times(client_.get(), list.get(), kCheckTimeoutMs);
+    Ends ends(partitions);
+    for (const rd_kafka_topic_partition_t& one : std::span(list->elems, list->cnt)) {
+      if (error == RD_KAFKA_RESP_ERR_NO_ERROR) error = one.err;
+      ends.at(one.partition) = one.offset;
+    }
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR || std::ranges::min(ends) < 0)
+      return Failure("cannot find its end: ", rd_kafka_err2str(error));
+    return ends;
   }
 
-  absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, int partitions,
+  absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, const Ends& from,
                                                Survey::Extent extent) override {
-    return Survey::Open(options_, topic, partitions, extent);
+    return Survey::Open(options_, topic, from, extent);
   }
 
   absl::StatusOr<Creations> CreateTopics(const std::vector<Topic>& topics) override {
@@ -122,7 +129,8 @@ class RdProducer final : public Producer {
       unconfirmed_.push_back({.position = record.position,
                               .messages = unsent_,
                               .bytes = record.event.size(),
-                              .topic = topic});
+                              .topic = topic,
+                              .is_placed = partition.has_value()});
     }
     for (Unconfirmed& entry = unconfirmed_.back(); unsent_ > 0; --unsent_) {
       const bool tombstone = record.tombstone && unsent_ == 1;
@@ -167,6 +175,11 @@ class RdProducer final : public Producer {
     return failure_;
   }
 
+  std::map<std::string, Ends> TakeEnds() override {
+    std::map<std::string, Ends> ends;
+    for (auto& [topic, own] : std::exchange(ends_, {})) ends[ShortName(topic)] = std::move(own);
+    return ends;
+  }
   const std::vector<Refused>& refused() const override { return refused_; }
   std::string blamed() const override { return ShortName(blamed_); }
   std::string awaited() const override {
@@ -193,6 +206,7 @@ class RdProducer final : public Producer {
     int messages = 0;
     std::size_t bytes = 0;
     rd_kafka_topic_t* topic = nullptr;
+    bool is_placed = false;
   };
 
   std::string ShortName(rd_kafka_topic_t* topic) const {
@@ -228,6 +242,10 @@ class RdProducer final : public Producer {
     auto* entry = static_cast<Unconfirmed*>(message->_private);
     if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       --entry->messages;
+      if (!entry->is_placed) return;
+      Ends& ends = static_cast<RdProducer*>(self)->ends_[entry->topic];
+      ends.resize(std::max<std::size_t>(ends.size(), message->partition + 1));
+      ends[message->partition] = std::max(ends[message->partition], message->offset + 1);
     } else {
       static_cast<RdProducer*>(self)->OnFailed(*entry, message->err);
     }
@@ -263,9 +281,10 @@ class RdProducer final : public Producer {
   // What matters comes through OnError as well, and is logged once by the caller.
   static void OnLog(const rd_kafka_t* /*client*/, int /*level*/, const char* facility,
                     const char* text) {
-    // The gapless guarantee is our choice, and every new producer would call it experimental.
+    // These two are our choice, and every new producer would remark on them.
     const bool about_settings = std::string_view(facility) == "CONFWARN" &&
-                                !absl::StrContains(text, "enable.gapless.guarantee");
+                                !absl::StrContains(text, "enable.gapless.guarantee") &&
+                                !absl::StrContains(text, "isolation.level");
     log::Write(about_settings ? log::Level::kWarning : log::Level::kDebug,
                Cat("librdkafka: ", text));
   }
@@ -279,6 +298,7 @@ class RdProducer final : public Producer {
   absl::Status failure_;
   bool failure_names_topic_ = false;
   rd_kafka_topic_t* blamed_ = nullptr;
+  std::map<rd_kafka_topic_t*, Ends> ends_;
   std::vector<Refused> refused_;
   std::optional<std::string> own_refusal_;
   std::string last_error_;

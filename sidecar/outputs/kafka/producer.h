@@ -34,10 +34,9 @@ class Producer {
   virtual absl::Status CheckBrokers() = 0;
   virtual absl::StatusOr<TopicList> ListTopics() = 0;
   virtual absl::StatusOr<Creations> CreateTopics(const std::vector<Topic>& topics) = 0;
-  // Whether it has never had a record.
-  virtual absl::StatusOr<bool> IsEmpty(const std::string& topic, int partitions) = 0;
+  virtual absl::StatusOr<Ends> AskEnds(const std::string& topic, int partitions) = 0;
   // The result does not need this producer.
-  virtual absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, int partitions,
+  virtual absl::StatusOr<std::unique_ptr<Survey>> Read(const std::string& topic, const Ends& from,
                                                        Survey::Extent extent) = 0;
 
   // Only while nothing is unconfirmed.
@@ -53,6 +52,8 @@ class Producer {
   // Takes in the broker's answers. A failure is final for this producer.
   virtual absl::Status Poll() = 0;
 
+  // What the broker's answers have shown since the last call, of the records that had a partition.
+  virtual std::map<std::string, Ends> TakeEnds() = 0;
   virtual const std::vector<Refused>& refused() const = 0;
   // After a failure: the topic at fault, where it is one topic's; else empty.
   virtual std::string blamed() const = 0;

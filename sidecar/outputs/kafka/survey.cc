@@ -13,14 +13,15 @@ namespace {
 
 class RdSurvey final : public Survey {
  public:
-  RdSurvey(Client client, const std::string& topic, int partitions, Extent extent)
+  RdSurvey(Client client, const std::string& topic, const Ends& from, Extent extent)
       : client_(std::move(client)),
         queue_(rd_kafka_queue_new(client_.get())),
         topic_(rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr)) {
     constexpr std::int64_t kSampleRecords = 1000;
-    for (int partition = 0; partition < partitions; ++partition) {
-      rd_kafka_consume_start_queue(topic_.get(), partition, RD_KAFKA_OFFSET_BEGINNING,
-                                   queue_.get());
+    for (int partition = 0; partition < std::ssize(from); ++partition) {
+      rd_kafka_consume_start_queue(
+          topic_.get(), partition,
+          from[partition] > 0 ? from[partition] : RD_KAFKA_OFFSET_BEGINNING, queue_.get());
       left_[partition] = extent == Extent::kSample ? kSampleRecords : INT64_MAX;
     }
   }
@@ -80,14 +81,14 @@ int PartitionOf(const Options& options, std::string_view key, int count) {
 }
 
 absl::StatusOr<std::unique_ptr<Survey>> Survey::Open(const Options& options,
-                                                     const std::string& topic, int partitions,
+                                                     const std::string& topic, const Ends& from,
                                                      Extent extent) {
   Options without_group = options;
   without_group.transactional_id.clear();
   without_group.properties.try_emplace("queued.max.messages.kbytes", "4096");
   SW_ASSIGN(Conf conf, ConsumerConf(without_group));
   SW_ASSIGN(Client client, MakeClient(RD_KAFKA_CONSUMER, std::move(conf)));
-  return std::make_unique<RdSurvey>(std::move(client), options.FullName(topic), partitions, extent);
+  return std::make_unique<RdSurvey>(std::move(client), options.FullName(topic), from, extent);
 }
 
 absl::Status Survey::Finish() {
@@ -98,18 +99,26 @@ absl::Status Survey::Finish() {
 }
 
 void Survey::Take(std::string_view key, int partition, std::optional<std::string_view> event) {
-  std::optional<Epoch>& epoch = live_[{std::string(key), partition}];
-  epoch.reset();
-  if (event) epoch = Cursor::Parse(IdOf(*event)).value_or(Cursor()).epoch;
+  std::optional<Cursor>& id = live_[{std::string(key), partition}];
+  id.reset();
+  if (!event) return;
+  id = Cursor::Parse(IdOf(*event)).value_or(Cursor());
+  Position& newest = newest_[id->epoch & kJournalBits];
+  newest = std::max(newest, id->position);
 }
 
 void Survey::AddLiveKeys(const Options& options, const std::string& topic,
                          outputs::Errand& errand) const {
-  for (const auto& [place, epoch] : live_) {
-    if (epoch)
-      errand.found.push_back(
-          {topic, place.first, ((*epoch ^ options.journal_id) & kJournalBits) == 0});
+  for (const auto& [place, id] : live_) {
+    if (!id) continue;
+    const bool is_ours = ((id->epoch ^ options.journal_id) & kJournalBits) == 0;
+    errand.found.push_back({topic, place.first, is_ours});
   }
+}
+
+bool Survey::IsAheadOf(const Options& options, Position end) const {
+  const auto ours = newest_.find(options.journal_id & kJournalBits);
+  return ours != newest_.end() && ours->second > end;
 }
 
 std::optional<int> Survey::PartitionsInUse(const Options& options, int count) const {

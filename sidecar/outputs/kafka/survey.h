@@ -9,20 +9,20 @@
 
 #include "absl/status/statusor.h"
 #include "outputs/errand.h"
-#include "outputs/kafka/options.h"
+#include "outputs/kafka/topics.h"
 
 namespace shardwire::kafka {
 
 // Among the first `count` partitions.
 int PartitionOf(const Options& options, std::string_view key, int count);
 
-// Reads one topic from its start.
+// Reads one topic, each partition from an offset on.
 class Survey {
  public:
   enum class Extent { kSample, kWhole };
 
   static absl::StatusOr<std::unique_ptr<Survey>> Open(const Options& options,
-                                                      const std::string& topic, int partitions,
+                                                      const std::string& topic, const Ends& from,
                                                       Extent extent);
   virtual ~Survey() = default;
 
@@ -34,14 +34,17 @@ class Survey {
   // The most partitions, up to `count`, among which every key is where it belongs.
   std::optional<int> PartitionsInUse(const Options& options, int count) const;
   bool HasKeyInTwoPartitions() const;
+  // Whether it holds an event of our journal that lies past `end`.
+  bool IsAheadOf(const Options& options, Position end) const;
 
  protected:
   // `event` is absent in a tombstone.
   void Take(std::string_view key, int partition, std::optional<std::string_view> event);
 
  private:
-  // The epoch of each key's last record in each partition, unless that is a tombstone.
-  std::map<std::pair<std::string, int>, std::optional<Epoch>> live_;
+  // The id of each key's last record in each partition, unless that is a tombstone.
+  std::map<std::pair<std::string, int>, std::optional<Cursor>> live_;
+  std::map<Epoch, Position> newest_;  // By the journal's bits.
 };
 
 }  // namespace shardwire::kafka

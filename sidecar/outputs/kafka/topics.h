@@ -11,6 +11,9 @@ struct rd_kafka_s;
 
 namespace shardwire::kafka {
 
+// For each partition, the offset that its next record gets.
+using Ends = std::vector<std::int64_t>;
+
 struct ListedTopic {
   int partitions = 0;
   int leaderless_partitions = 0;

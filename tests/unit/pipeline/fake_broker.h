@@ -23,6 +23,12 @@ struct FakeBroker {
   struct Topic {
     int partitions = 3;
     std::vector<Message> messages;
+
+    kafka::Ends ends() const {
+      kafka::Ends all(partitions);
+      for (const Message& message : messages) ++all.at(message.partition);
+      return all;
+    }
   };
 
   bool down = false;
@@ -104,13 +110,15 @@ class FakeProducer : public kafka::Producer {
     for (const kafka::Topic& topic : topics) creations[topic.name] = absl::UnavailableError("no");
     return creations;
   }
-  absl::StatusOr<bool> IsEmpty(const std::string& topic, int /*partitions*/) override {
-    return broker_.topics[topic].messages.empty();
+  absl::StatusOr<kafka::Ends> AskEnds(const std::string& topic, int /*partitions*/) override {
+    return broker_.topics[topic].ends();
   }
-  absl::StatusOr<std::unique_ptr<kafka::Survey>> Read(const std::string& topic, int /*partitions*/,
+  absl::StatusOr<std::unique_ptr<kafka::Survey>> Read(const std::string& topic,
+                                                      const kafka::Ends& /*from*/,
                                                       kafka::Survey::Extent /*extent*/) override {
     return std::make_unique<FakeSurvey>(broker_, topic);
   }
+  std::map<std::string, kafka::Ends> TakeEnds() override { return std::exchange(ends_, {}); }
   void StartAfter(Position position) override { sent_ = position; }
   kafka::Transactions& transactions() override { std::abort(); }
 
@@ -145,6 +153,8 @@ class FakeProducer : public kafka::Producer {
         } else {
           unconfirmed_.erase(position);
           confirmed_.push_back(position);
+          if (options_.Find(message.topic)->compacted)
+            ends_[message.topic] = broker_.topics[message.topic].ends();
         }
         at = in_flight_.erase(at);
       }
@@ -179,6 +189,7 @@ class FakeProducer : public kafka::Producer {
   std::map<Position, std::string> unconfirmed_;
   std::vector<Position> confirmed_;
   std::set<std::string> unsure_;  // A partition confirms in order.
+  std::map<std::string, kafka::Ends> ends_;
   std::vector<Refused> refused_;
   std::string blamed_;
   Position sent_ = 0;

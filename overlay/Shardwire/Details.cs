@@ -1,5 +1,6 @@
 using System.Reflection;
 using Server;
+using Server.Items;
 using Server.Mobiles;
 
 namespace Shardwire
@@ -19,10 +20,11 @@ namespace Shardwire
         private readonly int itemId;
         private readonly int hue;
         private readonly int itemsInside;
+        private readonly bool identified;
 
         public Details(Ware ware, Cliloc cliloc, JsonWriter scratch)
         {
-            var tooltip = new Tooltip(cliloc, ware.Thing, ware.Name);
+            var tooltip = new Tooltip(cliloc, ware);
             var item = ware.Thing as Item;
             offer = ware.Offer;
             name = ware.Name;
@@ -34,11 +36,12 @@ namespace Shardwire
                 itemId = item.ItemID;
                 hue = item.Hue;
                 itemsInside = item.TotalItems;
+                identified = IsIdentified(item);
             }
 
             scratch.BeginFields();
             if (ware.IsContent)
-                scratch.Field("title", item == null ? DeedInOneLine(tooltip) : tooltip.Title).Field("amount", ware.Amount);
+                scratch.Field("title", InOneLine(tooltip)).Field("amount", ware.Amount);
             else
                 WriteOffer(tooltip, item != null, scratch);
             Fields = scratch.CopyFields();
@@ -56,7 +59,7 @@ namespace Shardwire
             return IsContent == ware.IsContent && (item == null ||
                 offer == ware.Offer && gameList == GameListOf(item) && name == ware.Name &&
                 description == offer?.Description && amount == item.Amount && itemId == item.ItemID &&
-                hue == item.Hue && itemsInside == item.TotalItems);
+                hue == item.Hue && itemsInside == item.TotalItems && identified == IsIdentified(item));
         }
 
         private void WriteOffer(Tooltip tooltip, bool isItem, JsonWriter json)
@@ -74,9 +77,13 @@ namespace Shardwire
             json.EndArray();
         }
 
-        // All deeds have the same title, and contents have no properties.
-        private static string DeedInOneLine(Tooltip tooltip) =>
+        // Contents have no properties, and a title alone does not tell two deeds or two katanas apart.
+        private static string InOneLine(Tooltip tooltip) =>
             tooltip.Properties.Count == 0 ? tooltip.Title : $"{tooltip.Title} ({string.Join("; ", tooltip.Properties)})";
+
+        // Without tooltips, nothing else shows that somebody has identified an item.
+        private static bool IsIdentified(Item item) =>
+            !Game.Tooltips && ((item as BaseWeapon)?.Identified ?? (item as BaseArmor)?.Identified ?? false);
 
         private static object GameListOf(Item item) => GameList != null ? GameList.GetValue(item) : item.PropertyList;
     }

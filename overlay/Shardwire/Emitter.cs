@@ -153,7 +153,8 @@ namespace Shardwire
             heartbeatDueMs = Uptime.ElapsedMilliseconds + options.HeartbeatSec.Value * 1000L;
             Json.Begin("server.heartbeat")
                 .Field("online", NetState.Instances.Count(state => state.Mobile != null))
-                .Field("dropped", dropped);
+                .Field("dropped", dropped)
+                .Field("wordsProblem", stock.WordsProblem);
             link.Send(Json, FrameClass.State);
             dropsReported = dropped;
             // The sidecar doubts all that came before a rise in `dropped`, so a whole sweep must follow it.

@@ -40,6 +40,8 @@ namespace Shardwire
 
         public string Status => Detailed ? cliloc.Status : "Item details are off.";
 
+        public string WordsProblem => Detailed && options.Vendors.On ? cliloc.Problem : null;
+
         private bool Detailed => options.VendorItems.On && options.VendorDetails.On;
 
         // Describes new and changed items for 0.2 ms. Call it until it returns true, and Write is quick.

@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Globalization;
+using System.Linq;
 using System.Text;
 using System.Text.RegularExpressions;
 using Server;
@@ -9,11 +10,10 @@ using Server.Items;
 
 namespace Shardwire
 {
-    // What a player reads on pointing at something, as plain text.
+    // What a player reads on pointing at something, or without tooltips on clicking it, as plain text.
     internal sealed class Tooltip
     {
         private const int MaxProperties = 40;
-        private const int MaxArgumentBytes = 2048;
         private const int PacketHeaderBytes = 15;
 
         // Numbers in Cliloc.enu.
@@ -35,21 +35,27 @@ namespace Shardwire
             @"</?(a|b|basefont|big|body|center|div|em|h[1-6]|i|left|p|right|small|strong|u)(\s[^<>]*)?>", AnyCase);
         private static readonly Regex WordStart = new Regex("(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])");
         private static readonly char[] MarkupStarts = { '<', '\n' };
+        // The numbers of words such as "verite" and "oak".
+        private static readonly HashSet<int> Materials = new HashSet<int>(
+            Enum.GetValues(typeof(CraftResource)).Cast<CraftResource>().Select(CraftResources.GetLocalizationNumber));
 
         private readonly Cliloc cliloc;
         private bool hasFirstLine;
+        private string material;
 
-        // `thing` is an item, or a deed in a bulk order book.
-        public Tooltip(Cliloc cliloc, object thing, string name)
+        public Tooltip(Cliloc cliloc, Ware ware)
         {
             this.cliloc = cliloc;
-            var item = thing as Item;
+            var item = ware.Thing as Item;
+            string name = ware.Name;
             try
             {
-                if (cliloc.Loaded && item != null)
-                    ReadItem(item);
+                if (cliloc.Loaded && item != null && Game.Tooltips)
+                    ReadItem(item, ware.IsContent);
+                else if (cliloc.Loaded && item != null)
+                    ReadClick(item);
                 else if (cliloc.Loaded)
-                    ReadDeed(thing);
+                    ReadDeed(ware.Thing);
             }
             catch (Exception error)
             {
@@ -58,19 +64,46 @@ namespace Shardwire
             }
             if (string.IsNullOrEmpty(Title))
                 Title = string.IsNullOrEmpty(item?.Name) ? WordStart.Replace(name, " ") : OneLine(name);
+            if (material != null && Title.IndexOf(material, StringComparison.OrdinalIgnoreCase) < 0)
+                Title = Title.Insert(Title.StartsWith(Count(item) + " ", StringComparison.Ordinal) ? Count(item).Length + 1 : 0, material + " ");
         }
 
         public string Title { get; private set; }
         public List<string> Properties { get; } = new List<string>();
 
-        private void ReadItem(Item item)
+        private void ReadItem(Item item, bool isContent)
         {
-            // These four texts give the price and the seller's description, which have fields of their own.
-            ReadList(item, (line, number) => number < Price || number > NotForSale);
+            ReadList(item, (line, number) =>
+            {
+                // The first line of verite ingots says only "ingots", so their metal moves up into it.
+                if (line > 0 && item.Stackable && Materials.Contains(number))
+                {
+                    material = cliloc.Format(number, "");
+                    return false;
+                }
+                // These four texts give the price and the seller's description, which have fields of their own.
+                return (number < Price || number > NotForSale) && !(isContent && IsWeight(number));
+            });
             // A deed for oak boards says only "board": the wood is in the tooltip of what it holds.
             Item commodity = (item as CommodityDeed)?.Commodity;
             if (commodity != null)
-                ReadList(commodity, (line, number) => line > 0 && number != WeighsOneStone && number != WeighsStones);
+                ReadList(commodity, (line, number) => line > 0 && !IsWeight(number));
+        }
+
+        private void ReadClick(Item item)
+        {
+            List<Label> labels = Label.Of(item, cliloc);
+            if (labels.Count == 0)
+                return;
+            // Lines such as "(blessed)" come before the name.
+            string stack = " : " + Count(item);
+            int name = Math.Max(0, labels.FindIndex(label => label.Number == item.LabelNumber ||
+                item.Name != null && (label.Text == item.Name || label.Text == item.Name + stack)));
+            string title = labels[name].Text ?? "";
+            // The amount goes first, so that a title has one form on every shard.
+            Add(title.EndsWith(stack, StringComparison.Ordinal) ? Count(item) + " " + title.Remove(title.Length - stack.Length) : title);
+            labels.RemoveAt(name);
+            labels.ForEach(label => Add(label.Text ?? ""));
         }
 
         // A list of our own: the game would keep its one for good, and before AOS never renews it.
@@ -86,7 +119,7 @@ namespace Shardwire
                 int number = packet[at] << 24 | packet[at + 1] << 16 | packet[at + 2] << 8 | packet[at + 3];
                 int bytes = packet[at + 4] << 8 | packet[at + 5];
                 if (wanted(line, number))
-                    Add(number, Encoding.Unicode.GetString(packet, at + 6, Math.Min(bytes, MaxArgumentBytes)));
+                    Add(number, Encoding.Unicode.GetString(packet, at + 6, Math.Min(bytes, Cliloc.MaxTextBytes)));
                 at += 6 + bytes;
             }
             list.Release();
@@ -124,9 +157,10 @@ namespace Shardwire
             Add(NameAndValue, string.Format(CultureInfo.InvariantCulture, "#{0}\t{1}", name, made));
         }
 
-        private void Add(int number, string arguments)
+        private void Add(int number, string arguments) => Add(cliloc.Format(number, arguments) ?? "");
+
+        private void Add(string text)
         {
-            string text = cliloc.Format(number, arguments) ?? "";
             if (!hasFirstLine)
             {
                 hasFirstLine = true;
@@ -139,6 +173,10 @@ namespace Shardwire
                     Properties.Add(line.Trim());
             }
         }
+
+        private static bool IsWeight(int number) => number == WeighsOneStone || number == WeighsStones;
+
+        private static string Count(Item item) => item.Amount.ToString(CultureInfo.InvariantCulture);
 
         private static string OneLine(string text) => string.Join(" ", PlainLines(text)).Trim();
 

@@ -76,7 +76,9 @@ namespace Shardwire
 
         public override void Describe(PlayerVendor vendor, JsonWriter json)
         {
-            json.Field("name", vendor.Name).Field("shopName", vendor.ShopName).Field("searchable", vendor.VendorSearch);
+            // The game's own search hides a vendor that is put away, as while its house is customised.
+            bool searchable = vendor.VendorSearch && vendor.Map != null && vendor.Map != Map.Internal;
+            json.Field("name", vendor.Name).Field("shopName", vendor.ShopName).Field("searchable", searchable);
             WriteHouse(vendor.House, json);
             VendorFees.Write(vendor, trails[vendor].Charge, json);
             if (options.VendorItems.On)

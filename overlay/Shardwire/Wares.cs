@@ -102,6 +102,9 @@ namespace Shardwire
         private string NameOf(Item item)
         {
             string name = item.Name;
+            // A wand's class is named for its spell.
+            if (!Game.Tooltips && string.IsNullOrEmpty(name) && (item as BaseWand)?.Identified == false)
+                return "Wand";
             if (string.IsNullOrEmpty(name) && !classNames.TryGetValue(item.GetType(), out name))
                 classNames[item.GetType()] = name = item.GetType().Name;
             return name;

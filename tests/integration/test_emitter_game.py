@@ -18,15 +18,20 @@ DAY = timedelta(days=1)
 CREATED, RETAKEN = "2024-03-01T23:59:59.999Z", "2025-07-01T00:00:00.000Z"
 LINK_URL = "https://example.org/link?from={game}"
 TEXTS = {
+    1017085: "magic wand",
     1025100: "ringmail tunic",
+    1038000: "Unidentified",
     1042971: "~1_NOTHING~",
     1043304: "Price: ~1_COST~",
     1044085: "Magery",
     1045151: "a bulk order deed",
     1049642: "a legendary scroll of ~1_type~ (120 Skill)",
+    1053102: "verite",
     1060654: "small bulk order",
     1060656: "amount to make: ~1_val~",
     1060658: "~1_val~: ~2_val~",
+    1072789: "Weight: ~1_WEIGHT~ stones",
+    3002040: "Lightning",
 }
 CLILOC = struct.pack("<ih", 2, 1) + b"".join(
     struct.pack("<iBH", number, 0, len(text)) + text.encode() for number, text in TEXTS.items()
@@ -408,26 +413,47 @@ def test_the_worst_text_leaves_every_item_in_the_frame(game):
     assert "description" not in items[-1]
 
 
-@pytest.mark.parametrize(
-    ("content", "reason"),
-    [
-        (None, "it is in neither the shard's Data folder nor the client's folder"),
-        (b"", "it is damaged"),
-        (CLILOC[:-1], "it is damaged"),
-        (b"\x12\x34\x56\x8e" + bytes(2000), "it is compressed"),
-    ],
-    ids=["missing", "empty", "cut", "compressed"],
-)
-def test_without_cliloc_a_title_is_the_class_name_and_staff_hear_why(game, content, reason):
-    if content is None:
-        (game.folder / "client/cliloc.enu").unlink()
-    else:  # This one is read, and not the client's sound one.
-        (game.folder / "Data/Cliloc.enu").write_bytes(content)
-    game.vendor()
+def test_a_stack_has_its_material_in_its_title_and_contents_keep_their_properties(game):
+    vendor, bag, scroll = game.vendor(), game.new("Item"), game.scroll
+    loose, packed = (game.new("Item", Stackable=True, Amount=50) for _ in range(2))
+    for ingots in (loose, packed):
+        for line in ((1042971, "50 ingots"), (1072789, "5"), (1053102, "")):
+            game.call(ingots, "AddLine", *line)
+    game.call(scroll, "AddLine", 1042971, "Cursed")
+    game.call(bag, "Hold", packed)
+    game.call(bag, "Hold", scroll)
+    game.call(vendor, "Offer", loose, 500, "")
+    game.call(vendor, "Offer", bag, 500, "")
     game.start()
-    assert game.expect("vendor.listing")["items"][0]["title"] == "Power Scroll"
-    assert game.console.count(reason) == 1
-    assert reason in game.type("Shardwire", game.staff())
+    stack, bag = game.expect("vendor.listing")["items"]
+    assert (stack["title"], stack["properties"]) == ("50 verite ingots", ["Weight: 5 stones"])
+    assert bag["contents"] == [
+        {"title": "50 verite ingots", "amount": 50},
+        {"title": "a legendary scroll of Magery (120 Skill) (Cursed)", "amount": 1},
+    ]
+
+
+@pytest.mark.parametrize("game", ["OLD_RULES"], indirect=True)
+def test_without_tooltips_a_wand_keeps_its_secret_until_it_is_identified(game):
+    vendor, wand = game.vendor(), game.new("LightningWand")
+    game.call(wand, "AddLine", 3002040, "")
+    game.call(vendor, "Offer", wand, 500, "")
+    game.start()
+    hidden = game.expect("vendor.listing")["items"][1]
+    assert (hidden["title"], hidden["properties"]) == ("magic wand", ["Unidentified"])
+    assert "Lightning" not in json.dumps(hidden)
+    game.set(wand, Identified=True)
+    game.sweep()
+    known = game.expect("vendor.listing")["items"][1]
+    assert (known["name"], known["properties"]) == ("LightningWand", ["Lightning: 12"])
+
+
+def test_a_vendor_that_is_off_the_map_is_not_searchable(game):
+    vendor = game.vendor()
+    game.start()
+    game.expect("vendor.listing", searchable=True)
+    game.call(vendor, "Internalize")
+    game.expect("vendor.listing", searchable=False)
 
 
 def test_an_option_turns_the_details_off_at_once_and_is_kept(game):

@@ -22,11 +22,24 @@ namespace ShardwireTests
             return new PowerScroll(skill, value);
         }
 
-        public static Item MakeBoardDeed(int amount)
+        public static Item MakeDeed(Item goods)
         {
             var deed = new CommodityDeed();
-            deed.SetCommodity(new OakBoard(amount));
+            deed.SetCommodity(goods);
             return deed;
+        }
+
+        public static Item MakeChessPiece()
+        {
+            return new PieceWhiteKing(null);
+        }
+
+        // What the emitter's clicks must leave alone. A world save names every class in the last list.
+        public static string Population()
+        {
+            var saved = (System.Collections.IList)typeof(World)
+                .GetField("m_MobileTypes", BindingFlags.Static | BindingFlags.NonPublic).GetValue(null);
+            return string.Join(" ", Server.Network.NetState.Instances.Count, saved.Contains(typeof(Shardwire.Onlooker)));
         }
 
         public static void PutIn(Container bag, Item item)
@@ -68,6 +81,15 @@ namespace ShardwireTests
         public static int TooltipsRead(WordyItem item)
         {
             return item.Reads;
+        }
+
+        // As when its owner begins and ends customising it.
+        public static void PutFixturesAway(Server.Multis.BaseHouse house, bool away)
+        {
+            if (away)
+                house.RelocateEntities();
+            else
+                house.RestoreRelocatedEntities();
         }
 
         // Weapons have the costliest tooltips. As after a boot, the game has built none of them yet.

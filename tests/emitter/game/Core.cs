@@ -89,7 +89,7 @@ namespace Server
         // The verdict is reached after the overlay's handler has run.
         public static void LogIn(string name, string address, bool rightPassword)
         {
-            var state = new Network.NetState { Address = IPAddress.Parse(address) };
+            var state = new Network.NetState(null, null) { Address = IPAddress.Parse(address) };
             var login = new AccountLoginEventArgs { Username = name, State = state };
             AccountLogin(login);
             login.Accepted = rightPassword;
@@ -144,11 +144,30 @@ namespace Server.Network
 {
     public enum ALRReason { Invalid, BadPass }
 
+    public class PacketWriter : List<byte> { }
+
+    public class Packet
+    {
+        protected PacketWriter m_Stream = new PacketWriter();
+
+        public Packet(string hexFormat, params object[] values)
+        {
+            string hex = string.Format(hexFormat, values).Replace(" ", "");
+            m_Stream.AddRange(Enumerable.Range(0, hex.Length / 2).Select(at => Convert.ToByte(hex.Substring(2 * at, 2), 16)));
+        }
+    }
+
     public class NetState
     {
+        protected bool m_Disposing;
+
+        public NetState(object socket, object pump) { }
+
         public static List<NetState> Instances { get; } = new List<NetState>();
         public IPAddress Address { get; set; }
         public Mobile Mobile { get; set; }
+
+        public virtual void Send(Packet packet) { }
     }
 }
 

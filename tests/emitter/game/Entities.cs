@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Text;
 using Server.Accounting;
+using Server.Network;
 
 namespace Server
 {
@@ -74,6 +75,10 @@ namespace Server
 
     public class Mobile : Entity
     {
+        private NetState m_NetState = null;
+
+        protected Mobile(Serial serial) { }
+
         public Mobile(Account account, string name)
         {
             Account = account;
@@ -88,6 +93,10 @@ namespace Server
         public List<string> Told { get; } = new List<string>();
 
         public void SendMessage(string text) => Told.Add(text);
+        public void Send(Packet packet) => m_NetState.Send(packet);
+        public virtual bool CanSee(Item item) => false;
+        public virtual void Serialize(GenericWriter writer) { }
+        public virtual void Deserialize(GenericReader reader) { }
     }
 
     public class Item : Entity
@@ -103,6 +112,8 @@ namespace Server
         public int Amount { get; set; } = 1;
         public int ItemID { get; set; }
         public int Hue { get; set; }
+        public int LabelNumber { get; set; }
+        public bool Stackable { get; set; }
         public bool Visible { get; set; } = true;
         public bool TooltipThrows { get; set; }
         public int TooltipReads { get; private set; }
@@ -116,6 +127,7 @@ namespace Server
 
         public Point3D GetWorldLocation() => (RootParent ?? this).Location;
 
+        public virtual void OnSingleClick(Mobile from) { }
         public virtual void OnAfterDelete() { }
         public virtual void Serialize(GenericWriter writer) { }
         public virtual void Deserialize(GenericReader reader) { }
@@ -157,6 +169,10 @@ namespace Server
 
         public ObjectPropertyList(IEntity entity) { }
 
+#if OLD_RULES
+        public static bool Enabled => false;
+#endif
+
         public void Add(int number, string arguments)
         {
             packet.AddRange(BitConverter.GetBytes(number).Reverse());
@@ -184,7 +200,37 @@ namespace Server.Items
         public const int MinutesPerUODay = 120;
     }
 
+    public enum CraftResource { Verite }
+
+    public static class CraftResources
+    {
+        public static int GetLocalizationNumber(CraftResource resource) => 1053102;
+    }
+
     public class PowerScroll : Item { }
+
+    public class BaseSuit : Item { }
+
+    public class BasePiece : Item { }
+
+    public class BaseArmor : Item
+    {
+        public bool Identified { get; set; }
+    }
+
+    public class BaseWeapon : Item
+    {
+        public bool Identified { get; set; }
+    }
+
+    public class BaseWand : BaseWeapon { }
+
+    public class LightningWand : BaseWand
+    {
+        // Packet 0xBF 0x10: the serial, the name, then each word with its charges, then -1.
+        public override void OnSingleClick(Mobile from) => from.Send(new Packet(
+            "BF 0000 0010 {0:X8} {1:X8} {2:X8} {3:X4} FFFFFFFF", Serial.Value, 1017085, Identified ? 3002040 : 1038000, Identified ? 12 : 0xFFFF));
+    }
 
     public class CommodityDeed : Item
     {

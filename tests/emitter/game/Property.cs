@@ -103,6 +103,8 @@ namespace Server.Mobiles
             offers[item] = new VendorItem { Price = price, Description = description };
         }
 
+        public void Internalize() => Map = Map.Internal;
+
         public void PayFee()
         {
             NextPayTime = DateTime.UtcNow.AddDays(1);

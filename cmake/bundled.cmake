@@ -10,11 +10,10 @@ target_compile_definitions(bundled INTERFACE
 
 foreach(name
     absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref
-    absl::inlined_vector absl::status
-    absl::statusor absl::str_format absl::strings absl::time OpenSSL::Crypto PkgConfig::curl
-    PkgConfig::lz4 PkgConfig::pcre2 PkgConfig::rdkafka PkgConfig::re2 PkgConfig::utf8proc
-    PkgConfig::xxhash PkgConfig::zmq prometheus-cpp::core simdjson::simdjson spdlog::spdlog
-    SQLite::SQLite3 tomlplusplus::tomlplusplus ZLIB::ZLIB)
+    absl::inlined_vector absl::status absl::statusor absl::str_format absl::strings absl::time
+    OpenSSL::Crypto PkgConfig::curl PkgConfig::lz4 PkgConfig::pcre2 PkgConfig::rdkafka
+    PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::zmq prometheus-cpp::core
+    simdjson::simdjson spdlog::spdlog SQLite::SQLite3 tomlplusplus::tomlplusplus ZLIB::ZLIB)
   add_library(${name} ALIAS bundled)
 endforeach()
 

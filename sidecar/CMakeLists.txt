@@ -23,7 +23,8 @@ shardwire_folder(watch PUBLIC sw_catalog)
 
 shardwire_folder(outputs PUBLIC sw_store)
 shardwire_folder(outputs/kafka PUBLIC sw_outputs sw_config PRIVATE PkgConfig::rdkafka)
-shardwire_folder(outputs/market PUBLIC sw_outputs sw_watch)
+shardwire_folder(outputs/market PUBLIC sw_outputs sw_watch
+  PRIVATE PkgConfig::re2 PkgConfig::utf8proc)
 shardwire_folder(outputs/owed PUBLIC sw_outputs)
 shardwire_folder(outputs/webhook PUBLIC sw_outputs_owed sw_config
   PRIVATE PkgConfig::curl OpenSSL::Crypto)

@@ -80,6 +80,7 @@ class Backend {
   virtual absl::StatusOr<StatePage> ReadState(const watch::StateQuery& query, EventSink take) = 0;
 
   virtual absl::StatusOr<market::Found> SearchMarket(const market::Search& search) = 0;
+  virtual absl::StatusOr<std::vector<market::Property>> ListProperties() = 0;
   virtual absl::StatusOr<std::vector<PublicShard>> ListPublicShards() = 0;
   // Returns once the use of the code is synced. After a failure, the code is as it was.
   virtual absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) = 0;

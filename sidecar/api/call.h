@@ -24,6 +24,7 @@ struct Call {
   std::string_view rest;  // Of the path, where the route's own ends in a slash.
   std::string_view query;
   Guards& guards;
+  bool is_limited = false;  // It has been given one turn of `public_requests`.
 };
 
 using Answer = absl::StatusOr<http::Response>;
@@ -56,6 +57,7 @@ Answer PageStyle(const Call& call);
 Answer MarketPage(const Call& call);
 Answer Asset(const Call& call);
 Answer MarketSearch(const Call& call);
+Answer PublicProperties(const Call& call);
 Answer PublicShards(const Call& call);
 Answer TopicState(const Call& call);
 Answer Summary(const Call& call);

@@ -82,7 +82,13 @@ absl::StatusOr<StatePage> LiveBackend::ReadState(const watch::StateQuery& query,
 
 absl::StatusOr<market::Found> LiveBackend::SearchMarket(const market::Search& search) {
   if (!parts_.settings.market) return MarketIsOff();
-  return parts_.market.Find(search);
+  SW_ASSIGN(const auto reader, readers_.Borrow());
+  return parts_.market.Find(search, *reader);
+}
+
+absl::StatusOr<std::vector<market::Property>> LiveBackend::ListProperties() {
+  if (!parts_.settings.market) return MarketIsOff();
+  return parts_.market.Properties();
 }
 
 absl::StatusOr<std::vector<PublicShard>> LiveBackend::ListPublicShards() {

@@ -19,6 +19,7 @@ class LiveBackend final : public Backend {
   absl::StatusOr<RepublishProgress> Republish(const std::optional<KafkaTarget>& start) override;
   absl::StatusOr<StatePage> ReadState(const watch::StateQuery& query, EventSink take) override;
   absl::StatusOr<market::Found> SearchMarket(const market::Search& search) override;
+  absl::StatusOr<std::vector<market::Property>> ListProperties() override;
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override;
   absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;

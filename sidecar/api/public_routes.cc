@@ -1,6 +1,7 @@
-// /v1/public/market and /v1/public/shards.
+// The routes under /v1/public/.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -8,12 +9,34 @@
 #include "base/status.h"
 #include "config/setting_parsers.h"
 #include "http/query.h"
+#include "os/clock.h"
+#include "outputs/market/words.h"
 
 namespace shardwire::api {
 namespace {
 
 constexpr std::size_t kMaxQueryBytes = 200;
 constexpr std::size_t kMaxQueryWords = 12;
+constexpr std::size_t kMaxBounds = 8;
+constexpr std::size_t kMaxProperties = 1000;
+
+// Reading a page's items is most of the work. The first fifty come with the request's own turn.
+std::int64_t MoreTurnsFor(std::size_t items) {
+  constexpr std::int64_t kItemsInTurn = 50;
+  return std::clamp<std::int64_t>((static_cast<std::int64_t>(items) - 1) / kItemsInTurn, 0, 100);
+}
+
+// "NAME:N".
+absl::StatusOr<market::Search::Bound> ParseBound(const std::string& side, std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  market::Search::Bound bound{
+      market::PropertyName(text.substr(0, std::min(colon, kMaxQueryBytes)))};
+  double& number = side == "min" ? bound.least : bound.most;
+  if (colon == std::string_view::npos || bound.name.empty() ||
+      !absl::SimpleAtod(Absl(text.substr(colon + 1)), &number) || !std::isfinite(number))
+    return Invalid(side, " takes a property's name and a number, as in ", side, "=luck:100");
+  return bound;
+}
 
 absl::Status ReadPrice(http::Query& given, const std::string& name, double& price) {
   if (given[name].empty()) return absl::OkStatus();
@@ -44,12 +67,22 @@ absl::StatusOr<market::Place> ParsePlace(market::Sort sort, const std::string& t
 
 // A form sends its empty fields too, so an empty filter matches all.
 absl::StatusOr<market::Search> ParseSearch(std::string_view text) {
-  SW_ASSIGN(http::Query given, http::ParseQuery(text, {"q", "shard", "map", "minPrice", "maxPrice",
-                                                       "sort", "limit", "after"}));
+  http::Lists bounds = {{"min", {}}, {"max", {}}};
+  SW_ASSIGN(http::Query given, http::ParseQuery(text,
+                                                {"q", "in", "min", "max", "shard", "map",
+                                                 "minPrice", "maxPrice", "sort", "limit", "after"},
+                                                &bounds));
   if (given["q"].size() > kMaxQueryBytes) return Invalid("q is over ", kMaxQueryBytes, " bytes");
-  market::Search search{.words = FoldedWords(given["q"])};
-  std::ranges::sort(search.words);
-  search.words.erase(std::unique(search.words.begin(), search.words.end()), search.words.end());
+  market::Search search{.words = market::WordsOfQuery(given["q"]),
+                        .titles_only = given["in"] == "title"};
+  if (!search.titles_only && !given["in"].empty()) return Invalid("in takes only `title`");
+  for (const auto& [side, texts] : bounds) {
+    for (const std::string& one : texts) {
+      if (search.bounds.size() == kMaxBounds)
+        return Invalid("min and max may be given ", kMaxBounds, " times in all");
+      SW_ASSIGN(search.bounds.emplace_back(), ParseBound(side, one));
+    }
+  }
   if (search.words.size() > kMaxQueryWords) return Invalid("q has over ", kMaxQueryWords, " words");
   search.shard = given["shard"];
   search.map = given["map"];
@@ -69,12 +102,40 @@ absl::StatusOr<market::Search> ParseSearch(std::string_view text) {
 
 Answer MarketSearch(const Call& call) {
   SW_ASSIGN(const market::Search search, ParseSearch(call.query));
-  SW_ASSIGN(const market::Found found, call.backend.SearchMarket(search));
+  // It is paid for first, or many at once would all get through.
+  http::RateLimit& limit = call.guards.public_requests;
+  const std::int64_t turns = call.is_limited ? MoreTurnsFor(search.limit) : 0;
+  if (turns > 0) {
+    limit.GiveBack(call.request.client);
+    if (const Millis wait = limit.Take(call.request.client, Uptime(), 1 + turns); wait > Millis(0))
+      return TooManyRequests(wait, "too many large requests");
+  }
+  absl::StatusOr<market::Found> result = call.backend.SearchMarket(search);
+  if (turns > 0)
+    limit.GiveBack(call.request.client,
+                   turns - (result.ok() ? MoreTurnsFor(result->items.size()) : 0));
+  SW_ASSIGN(const market::Found found, std::move(result));
   http::Response response = JsonObject([&](JsonWriter& json) {
     json.Field("total", found.total).BeginArray("items");
     for (const std::string& item : found.items) json.Raw(item);
     json.EndArray().OwnKey("next").Raw(
         found.next ? JsonString(FormatPlace(search.sort, *found.next)) : "null");
+  });
+  SetEtag(response);
+  return response;
+}
+
+Answer PublicProperties(const Call& call) {
+  SW_TRY(http::ParseQuery(call.query, {}).status());
+  SW_ASSIGN(std::vector<market::Property> properties, call.backend.ListProperties());
+  properties.resize(std::min(properties.size(), kMaxProperties));
+  http::Response response = JsonObject([&](JsonWriter& json) {
+    json.BeginArray("items");
+    for (const market::Property& one : properties) {
+      json.BeginObject().Field("name", one.name).Field("count", one.count);
+      json.Field("min", one.least).Field("max", one.most).EndObject();
+    }
+    json.EndArray();
   });
   SetEtag(response);
   return response;

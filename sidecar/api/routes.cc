@@ -62,6 +62,7 @@ constexpr std::array kRoutes{
     Route{"GET", "/market", Access::kOpen, MarketPage, Lane::kAtOnce},
     Route{"GET", "/assets/", Access::kOpen, Asset, Lane::kAtOnce},
     Route{"GET", "/v1/public/market", Access::kPublic, MarketSearch},
+    Route{"GET", "/v1/public/properties", Access::kPublic, PublicProperties},
     Route{"GET", "/v1/public/shards", Access::kPublic, PublicShards},
     Route{"GET", "/healthz", Access::kOpen, Health, Lane::kAtOnce},
     Route{"GET", "/readyz", Access::kOpen, Readiness, Lane::kAtOnce},
@@ -117,15 +118,16 @@ http::Response Run(const Route& route, const Call& call) {
 }
 
 http::Response Serve(Site& site, const Route& route, const http::Request& request,
-                     std::string_view rest, std::string_view query) {
+                     std::string_view rest, std::string_view query, bool is_limited) {
   if (route.lane == Lane::kAtOnce)
     return Run(route, {site.backend, request, rest, query, site.guards});
   const Millis patient_until = Uptime() + std::chrono::seconds(2);
-  return {.later = [&site, &route, request, patient_until, rest = Cat(rest),
+  return {.later = [&site, &route, request, patient_until, is_limited, rest = Cat(rest),
                     query = Cat(query)]() -> std::optional<http::Response> {
-    http::Response response = Run(route, {site.backend, request, rest, query, site.guards});
+    http::Response response =
+        Run(route, {site.backend, request, rest, query, site.guards, is_limited});
     // A small market is built in a moment.
-    if (response.status == 503 && route.answer == MarketSearch && Uptime() < patient_until)
+    if (response.status == 503 && route.access == Access::kPublic && Uptime() < patient_until)
       return std::nullopt;
     return response;
   }};
@@ -149,6 +151,13 @@ http::Response Dispatch(Site& site, const http::Request& request) {
       return TooManyRequests(wait, "too many requests");
   }
 
+  // The address is relative, for a proxy that serves all this under a path of its own.
+  if (method == "GET" && (path == "/market/" || (path == "/" && site.players_only))) {
+    return {.status = 302,
+            .headers = {
+                {"Location", Cat(path == "/" ? "" : "../", "market", target.substr(path.size()))}}};
+  }
+
   std::vector<std::string_view> paths;
   std::string allowed;
   if (const auto document = documents.find(path); document != documents.end()) {
@@ -166,7 +175,8 @@ http::Response Dispatch(Site& site, const http::Request& request) {
     }
     if (granted < route.access)
       return http::ErrorResponse(403, "forbidden", "send the admin token");
-    return Serve(site, route, request, path.substr(route.path.size()), query);
+    return Serve(site, route, request, path.substr(route.path.size()), query,
+                 granted == Access::kPublic);
   }
   if (allowed.empty()) {
     for (const auto& document : documents) paths.push_back(document.first);

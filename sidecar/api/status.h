@@ -25,6 +25,7 @@ struct ShardStatus {
   std::optional<Millis> silent_for;
   std::optional<Instant> clock;
   std::int64_t dropped = 0;
+  std::string words_problem;
   std::map<Symbol, std::int64_t> things;  // How many of each.
   bool down = false;
   bool late = false;  // It has missed two heartbeats.

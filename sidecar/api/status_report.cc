@@ -25,6 +25,7 @@ std::vector<ShardStatus> Shards(const watch::State& state, const link::Sessions&
                     .boot_id = known.boot_id,
                     .clock = known.clock_set ? std::optional(known.clock) : std::nullopt,
                     .dropped = known.dropped,
+                    .words_problem = known.words_problem,
                     .down = known.down});
     for (const catalog::Thing& thing : state.things().all) {
       const auto holdings = known.holdings.find(thing.name);

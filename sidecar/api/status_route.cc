@@ -20,6 +20,7 @@ void WriteShard(const ShardStatus& shard, JsonWriter& json) {
       .Field("seq", shard.seq)
       .Field("clock", shard.clock)
       .Field("dropped", shard.dropped)
+      .FieldUnlessEmpty("wordsProblem", shard.words_problem)
       .Field("late", shard.late)
       .Field("down", shard.down)
       .Field("saving", shard.saving)

@@ -73,28 +73,6 @@ std::string LowerCase(std::string_view text) {
   return lower;
 }
 
-std::vector<std::string> FoldedWords(std::string_view text) {
-  constexpr auto kFold = static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT |
-                                                        UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK);
-  std::vector<std::string> words(1);
-  std::array<utf8proc_int32_t, 32> parts{};  // No character has more than 18.
-  while (!text.empty()) {
-    const auto count =
-        utf8proc_decompose_char(TakeCodePoint(text), parts.data(), parts.size(), kFold, nullptr);
-    for (const utf8proc_int32_t point :
-         std::span(parts).first(std::max<utf8proc_ssize_t>(count, 0))) {
-      const utf8proc_category_t category = utf8proc_category(point);
-      if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO) {
-        AppendCodePoint(words.back(), point);
-      } else if (!words.back().empty()) {
-        words.emplace_back();
-      }
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
-
 std::string ValidUtf8(std::string_view text, std::size_t max_bytes) {
   if (IsPlainAscii(text.substr(0, max_bytes))) return std::string(text.substr(0, max_bytes));
   std::string valid;

@@ -38,9 +38,6 @@ inline std::string Counted(std::int64_t count, std::string_view noun) {
 // Unicode lower case, one code point at a time.
 std::string LowerCase(std::string_view text);
 
-// The runs of letters and digits, with no case and no accents.
-std::vector<std::string> FoldedWords(std::string_view text);
-
 // The longest start of `text` that is valid UTF-8 of at most `max_bytes`, once bad bytes have
 // become U+FFFD.
 std::string ValidUtf8(std::string_view text, std::size_t max_bytes);

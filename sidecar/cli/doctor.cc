@@ -193,6 +193,8 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
       const bool doubtful = shard.Text("link") == "disconnected" || shard.Integer("dropped") > 0;
       (doubtful ? Checklist::Note : Checklist::Pass)("shard", DescribeShard(shard));
     }
+    if (shard.Has("wordsProblem"))
+      Checklist::Note("market", Cat(shard.Text("name"), ": ", shard.Text("wordsProblem")));
     if (shard.Integer("heldNews") > 0) Checklist::Note("news", DescribeHeldNews(shard));
   }
   return std::string(status->Object("kafka").Text("brokers"));

@@ -15,6 +15,7 @@
 #include "os/file.h"
 #include "os/installation.h"
 #include "os/process.h"
+#include "outputs/market/words.h"
 
 namespace shardwire::cli {
 namespace {
@@ -39,7 +40,8 @@ absl::StatusOr<std::string> ChooseName(const SetupFlags& flags) {
   // A new name would make a new shard of it, for the sidecar and for every website.
   std::string name = ConfigValue(flags.folder, kEmitterConfig, "Shard");
   if (IsShardName(name)) return name;
-  name = absl::StrJoin(FoldedWords(ConfigValue(flags.folder, "Config/Server.cfg", "Name")), "-");
+  name = absl::StrJoin(market::FoldedWords(ConfigValue(flags.folder, "Config/Server.cfg", "Name")),
+                       "-");
   if (name == "my-shard") name.clear();  // ServUO comes with that name.
   while (!IsShardName(name)) {
     if (InputIsTerminal())
@@ -98,6 +100,21 @@ std::string Reachable(const std::string& host) {
   return host == "0.0.0.0" || host == "::" ? "127.0.0.1" : host;
 }
 
+void MentionMissingWords(const std::string& folder) {
+  const fs::path data = fs::path(folder) / "Data";
+  const std::string client = ConfigValue(folder, "Config/DataPath.cfg", "CustomPath");
+  for (const fs::path& place : {data, client.empty() ? data : fs::path(folder) / client}) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(place, error)) {
+      if (LowerCase(entry.path().filename().string()) == "cliloc.enu") return;
+    }
+  }
+  std::cout << "Cliloc.enu was not found. Without it, the market has only class names, and every "
+               "power scroll is just \"Power Scroll\". Copy it from the game's client to "
+            << Printable(data.string())
+            << ". Once the shard runs, `shardwire status` says if it cannot read one.\n";
+}
+
 void SayWhatIsNext(const std::string& file, const config::Settings& settings) {
   const bool packaged = file == PackageSettings();
   const std::string config = packaged || file == FindUserPaths().settings
@@ -139,6 +156,7 @@ absl::StatusOr<Outcome> Setup(const SetupFlags& flags) {
   std::cout << "The shard is called " << name << " in events, and dials "
             << Printable(ConfigValue(flags.folder, kEmitterConfig, "Host")) << ":"
             << emitter["Port"] << ".\n";
+  MentionMissingWords(flags.folder);
   SayWhatIsNext(file, settings);
   return Outcome::kFine;
 }

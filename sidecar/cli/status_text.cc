@@ -140,6 +140,8 @@ std::string DescribeStatus(const Fields& status) {
   for (const Fields& shard : shards) {
     line("shard", DescribeShard(shard));
     if (Number(shard, "heldNews") > 0) line("news", DescribeHeldNews(shard));
+    if (shard.Has("wordsProblem"))
+      line("market", Cat(shard.Text("name"), ": ", shard.Text("wordsProblem")));
   }
   for (const simdjson::dom::element link : status.Items("refusedLinks"))
     line("hello", DescribeRefusal(Fields(link)));

@@ -24,7 +24,7 @@ bool IsNear(const ip::address& address) {
   if (address.is_v6()) return (address.to_v6().to_bytes()[0] & 0xFE) == 0xFC;
   const auto bytes = address.to_v4().to_bytes();
   return bytes[0] == 10 || (bytes[0] == 172 && bytes[1] / 16 == 1) ||
-         (bytes[0] == 192 && bytes[1] == 168);
+         (bytes[0] == 192 && bytes[1] == 168) || (bytes[0] == 100 && bytes[1] / 64 == 1);
 }
 
 }  // namespace
@@ -37,7 +37,9 @@ std::string ClientOf(const std::string& peer, const std::string& forwarded_for) 
       absl::StrSplit(forwarded_for, absl::ByAnyChar(", "), absl::SkipEmpty());
   for (; !hops.empty() && IsNear(client); hops.pop_back()) {
     std::string& hop = hops.back();
-    if (std::ranges::count(hop, ':') == 1) hop.resize(hop.find(':'));  // IIS adds the port.
+    // IIS adds the port.
+    if (hop.starts_with('[')) hop = hop.substr(1, hop.find(']') - 1);
+    if (std::ranges::count(hop, ':') == 1) hop.resize(hop.find(':'));
     const ip::address next = Unmapped(ip::make_address(hop, error));
     if (error) break;
     client = next;

@@ -31,8 +31,8 @@ absl::StatusOr<std::string> Decode(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Query> ParseQuery(std::string_view text,
-                                 const std::vector<std::string_view>& known) {
+absl::StatusOr<Query> ParseQuery(std::string_view text, const std::vector<std::string_view>& known,
+                                 Lists* lists) {
   Query query;
   for (const absl::string_view pair : absl::StrSplit(Absl(text), '&', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(pair, absl::MaxSplits('=', 1));
@@ -41,7 +41,11 @@ absl::StatusOr<Query> ParseQuery(std::string_view text,
     if (std::find(known.begin(), known.end(), name) == known.end()) {
       return Invalid("unknown parameter \"", name, "\"; the nearest is ", Nearest(name, known));
     }
-    if (!query.emplace(name, std::move(value)).second) return Invalid(name, " is given twice");
+    if (lists != nullptr && lists->contains(name)) {
+      if (!value.empty()) (*lists)[name].push_back(std::move(value));
+    } else if (!query.emplace(name, std::move(value)).second) {
+      return Invalid(name, " is given twice");
+    }
   }
   return query;
 }

@@ -9,7 +9,7 @@ constexpr std::size_t kMaxClients = 20'000;
 
 }  // namespace
 
-Millis RateLimit::Take(const std::string& client, Millis uptime) {
+Millis RateLimit::Take(const std::string& client, Millis uptime, std::int64_t turns) {
   return clients_.With([&](Clients& clients) {
     // Those who have used the fewest turns are forgotten first.
     for (Millis owed{}; clients.size() >= kMaxClients; owed += interval_) {
@@ -19,13 +19,13 @@ Millis RateLimit::Take(const std::string& client, Millis uptime) {
     full_at = std::max(full_at, uptime);
     const Millis wait = full_at - uptime - (burst_ - 1) * interval_;
     if (wait > Millis(0)) return wait;
-    full_at += interval_;
+    full_at += turns * interval_;
     return Millis(0);
   });
 }
 
-void RateLimit::GiveBack(const std::string& client) {
-  clients_.With([&](Clients& clients) { clients[client] -= interval_; });
+void RateLimit::GiveBack(const std::string& client, std::int64_t turns) {
+  clients_.With([&](Clients& clients) { clients[client] -= turns * interval_; });
 }
 
 }  // namespace shardwire::http

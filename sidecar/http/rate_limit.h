@@ -13,9 +13,10 @@ class RateLimit {
  public:
   RateLimit(int burst, Millis interval) : burst_(burst), interval_(interval) {}
 
-  // Takes a turn and gives zero, or gives the time until the client has one.
-  Millis Take(const std::string& client, Millis uptime);
-  void GiveBack(const std::string& client);
+  // Takes turns and gives zero, or gives the time until the client has one. One that has fewer than
+  // it takes owes the rest.
+  Millis Take(const std::string& client, Millis uptime, std::int64_t turns = 1);
+  void GiveBack(const std::string& client, std::int64_t turns = 1);
 
  private:
   // When each client will have all its turns again.

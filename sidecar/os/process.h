@@ -1,6 +1,8 @@
 // This process's signals, limits and standard streams.
 #pragma once
 
+#include <cstddef>
+
 namespace shardwire {
 
 // The first thing that the program does. Afterwards text is UTF-8, and streams carry plain bytes.
@@ -13,6 +15,8 @@ void RequestStop();
 
 // For a process that holds many sockets, and must outlive a peer that hangs up or a full disk.
 void PrepareToServe();
+// How many files and sockets it may have open.
+std::size_t OpenFileLimit();
 
 bool InputIsTerminal();
 bool OutputIsTerminal();

@@ -1,8 +1,11 @@
 #include "pipeline/core.h"
 
+#include <filesystem>
+
 #include "base/status.h"
 #include "os/secret.h"
 #include "outputs/kafka/delivery.h"
+#include "outputs/market/indexer.h"
 #include "outputs/webhook/poster.h"
 
 namespace shardwire::pipeline {
@@ -28,20 +31,16 @@ absl::Status AddKafka(const config::Settings::Kafka& settings, Core& core) {
 }
 
 absl::Status AddMarket(const config::Settings& settings, Core& core) {
-  if (!settings.market) {
-    market::Index::Delete(settings.data_dir);  // No erasure would reach it.
-    return absl::OkStatus();
-  }
-  std::set<std::string, std::less<>> topics;
-  for (const auto& [kind, spec] : core.catalog.overlay().kinds) {
-    if (kind == "vendor.listing" || kind == "vendor.removed") topics.insert(spec.topic);
-  }
+  // Format 2 kept the index in these, and no erasure would reach them.
+  std::error_code ignored;
+  for (const char* name : {"/market.db", "/market.seal"})
+    std::filesystem::remove(settings.data_dir + name, ignored);
+  if (!settings.market) return absl::OkStatus();
   SW_ASSIGN(outputs::Follower* const follower,
             core.outputs.Add({market::kOutputName, "", "its index"}, *core.folder->journal,
                              SystemClock()));
   follower->Attach(std::make_unique<market::Indexer>(core.market, follower->feed(),
-                                                     core.folder->state, settings.data_dir,
-                                                     std::move(topics), SystemClock()));
+                                                     core.folder->state, *core.catalog.things()));
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include "api/live_backend.h"
 #include "api/routes.h"
 #include "base/status.h"
+#include "os/process.h"
 #include "outputs/kafka/delivery.h"
 #include "pipeline/core.h"
 
@@ -45,14 +46,19 @@ absl::Status RunSidecar(const config::Settings& settings, absl::FunctionRef<bool
   api::LiveBackend backend(
       {settings, core->catalog, *core->folder, core->outputs, loop, options, prober, core->market},
       mailbox);
+  // Visitors must leave descriptors for the shards' links and the journal.
+  const auto share = [](std::size_t parts) {
+    return http::ServerLimits{std::min(kMaxConnections, OpenFileLimit() / parts)};
+  };
   SW_ASSIGN(const auto http,
             http::Server::Start(settings.http_listen,
                                 api::MakeRoutes(backend, std::move(tokens), std::move(documents),
-                                                settings.http_public)));
+                                                settings.http_public),
+                                share(2)));
   std::unique_ptr<http::Server> public_http;
   if (settings.http_public_listen) {
-    SW_ASSIGN(public_http,
-              http::Server::Start(*settings.http_public_listen, api::MakePublicRoutes(backend)));
+    SW_ASSIGN(public_http, http::Server::Start(*settings.http_public_listen,
+                                               api::MakePublicRoutes(backend), share(4)));
     log::Info("public listening on ", public_http->address().ToString());
   }
 

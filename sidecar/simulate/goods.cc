@@ -193,6 +193,7 @@ Lot Supplies(Dice& dice) {
   Lot deed = Offer({"CommodityDeed", "commodity deed", 0x14F0, amount * ware.worth}, 1, dice);
   deed.hue = 1426;
   deed.properties = {Cat(amount, " ", ware.title)};
+  deed.contents = {{ware.title, amount}};
   return deed;
 }
 

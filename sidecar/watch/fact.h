@@ -54,6 +54,11 @@ struct Fact {
   Fact(std::string_view kind, bool known, Fields event_data, const Derived& facts,
        const catalog::Things& things);
 
+  bool TurnsOff(Symbol name) const {
+    return (type == Type::kHello || type == Type::kOptions) &&
+           !data.Object("options").Bool(Cat(name.view(), ".enabled")).value_or(true);
+  }
+
   Type type = Type::kOther;
   const catalog::Thing* thing = nullptr;  // Where it is about things, or their sweep.
   Word key;                               // Of one of those.

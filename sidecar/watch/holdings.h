@@ -57,10 +57,12 @@ struct Past {
   Instant stated_at;                     // When a date last moved, or a new boot restated it.
   absl::InlinedVector<Raise, 1> raises;  // The latest of each level of a countdown.
   std::unique_ptr<Ending> ending;
-  Position stated = 0;  // Where its latest event is an amended one.
+  bool rejected = false;  // A later frame of it was.
+  Position stated = 0;    // Where its latest event is an amended one.
 
   static void Members(auto& self, auto& archive) {
     archive(1, self.appeared_at)(2, self.stated_at)(3, self.raises)(4, self.ending)(5, self.stated);
+    archive(6, self.rejected);
   }
 };
 
@@ -121,11 +123,13 @@ struct Holdings {
   bool swept_before = false;
   Position doubted_at = 0;  // What was last stated before this event raises nothing.
   Doubt doubt{};
+  Position turned_off_at = 0;  // When the shard last said that it does not send them.
   std::string topic;
 
   // All but the table.
   static void Members(auto& self, auto& archive) {
     archive(1, self.sweep)(2, self.swept_before)(3, self.doubted_at)(4, self.doubt)(5, self.topic);
+    archive(6, self.turned_off_at);
   }
 };
 

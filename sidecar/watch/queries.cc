@@ -136,20 +136,22 @@ absl::StatusOr<std::vector<Selected>> SelectThings(const State& state, const Sta
     return Invalid(
         "unknown stage \"", query.stage,
         stages.empty() ? "\"; these have no stages" : Cat("\"; did you mean \"", stage, "\"?"));
-  return SelectByKey(state, query, EntitiesOf(name), query.key,
-                     [&](const ShardState& shard, const Word& key,
-                         const Entity& entity) -> std::optional<Selected> {
-                       if (!query.key.empty() && key.view() != query.key) return std::nullopt;
-                       const Reading* const found = entity.ReadingOf(rule.name);
-                       const Reading reading = found != nullptr ? *found : Reading();
-                       const Reading* const at = entity.ReadingOf(staged.name);
-                       if (!stage.empty() && (at == nullptr || at->stage.view() != stage))
-                         return Selected();
-                       auto one =
-                           Match(shard, entity.acct, key, entity.stated(), reading.due_at, query);
-                       if (one) one->position = entity.position;
-                       return one.value_or(Selected());
-                     });
+  return SelectByKey(
+      state, query, EntitiesOf(name), query.key,
+      [&](const ShardState& shard, const Word& key,
+          const Entity& entity) -> std::optional<Selected> {
+        if (!query.key.empty() && key.view() != query.key) return std::nullopt;
+        if (query.only_current && ((entity.past && entity.past->rejected) ||
+                                   entity.stated() <= shard.holdings.at(name).turned_off_at))
+          return Selected();
+        const Reading* const found = entity.ReadingOf(rule.name);
+        const Reading reading = found != nullptr ? *found : Reading();
+        const Reading* const at = entity.ReadingOf(staged.name);
+        if (!stage.empty() && (at == nullptr || at->stage.view() != stage)) return Selected();
+        auto one = Match(shard, entity.acct, key, entity.stated(), reading.due_at, query);
+        if (one) one->position = entity.position;
+        return one.value_or(Selected());
+      });
 }
 
 // Text that sorts as the alerts should. It does not depend on a clock, so pages fit together.

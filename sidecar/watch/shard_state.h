@@ -119,6 +119,7 @@ struct ShardState {
   bool clock_set = false;  // False from a new boot until its first frame.
   std::int64_t dropped = 0;
   std::optional<std::int64_t> online;
+  std::string words_problem;  // Why its items have only class names, if they have.
   std::optional<Millis> heartbeat;
   std::int64_t alerts_opened = 0;
   std::string shutdown;    // How this boot said that it ended, if it did.
@@ -154,7 +155,7 @@ struct ShardState {
     archive(1, self.boot_id)(2, self.clock)(3, self.clock_set)(4, self.dropped)(5, self.heartbeat);
     archive(6, self.alerts_opened)(10, self.shutdown)(11, self.booted_at)(12, self.behind);
     archive(14, self.online)(15, self.rejection_causes)(16, self.saving)(17, self.down);
-    archive(18, self.releasing)(19, self.caused)(20, self.older_news);
+    archive(18, self.releasing)(19, self.caused)(20, self.older_news)(21, self.words_problem);
   }
   // Each with the tag of its entries in a checkpoint.
   void ForEachTable(auto visit) {

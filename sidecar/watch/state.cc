@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
+#include "base/limits.h"
 #include "event/rejection.h"
 #include "watch/link_codes.h"
 #include "watch/logins.h"
@@ -34,8 +35,8 @@ void VoidSweeps(ShardState& shard) {
 void ApplyOptions(ShardState& shard, const Fact& fact) {
   const Fields options = fact.data.Object("options");
   for (auto& [name, holdings] : shard.holdings) {
-    if (options.Bool(Cat(name.view(), ".enabled")).value_or(true)) continue;
-    holdings.doubted_at = fact.position;
+    if (!fact.TurnsOff(name)) continue;
+    holdings.doubted_at = holdings.turned_off_at = fact.position;
     holdings.doubt = Doubt::kTurnedOff;
     holdings.sweep = {};
   }
@@ -77,6 +78,7 @@ void CountRejection(std::vector<RejectionCause>& causes, const Fact& fact) {
 void ApplyHeartbeat(ShardState& shard, const Fact& fact) {
   shard.shutdown.clear();
   shard.online = fact.data.Integer("online");
+  shard.words_problem = ValidUtf8(fact.data.Text("wordsProblem"), kKiB);
   const std::int64_t dropped = fact.data.Integer("dropped").value_or(shard.dropped);
   if (dropped > std::exchange(shard.dropped, dropped)) CastDoubt(shard, fact, Doubt::kGap);
 }

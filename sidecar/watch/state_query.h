@@ -32,6 +32,7 @@ struct StateQuery {
   std::optional<Instant> news_after;  // Notices only.
   std::string thing;                  // For kThings: its name, or else
   std::string topic;                  // a compacted topic.
+  bool only_current = false;  // Not things that are turned off, or whose last frame was rejected.
   std::vector<std::string> left_out;  // Pointers into each event.
 };
 

@@ -78,6 +78,8 @@ void ThingFold::OnThing(const Fact& fact) {
   if (fact.type == Fact::Type::kListing && HasRoomFor(holdings, fact.key))
     OnListing(holdings, fact);
   if (fact.type == Fact::Type::kRemoved) OnRemoval(holdings, fact);
+  if (fact.type == Fact::Type::kRejected && holdings.table.Find(fact.key) != nullptr)
+    holdings.table.Edit(fact.key).EditPast().rejected = true;
 }
 
 void ThingFold::OnUnwatched(const Route& route, Position position) {
@@ -123,7 +125,10 @@ void ThingFold::OnListing(Holdings& holdings, const Fact& fact) {
           .OnRestated({entity.alerted(), reading.rule, fact.key}, holdings.sweep.open);
   }
   const bool first_in_boot = entity.stated() < shard_.booted_at;
-  if (entity.past) entity.past->stated = 0;
+  if (entity.past) {
+    entity.past->stated = 0;
+    entity.past->rejected = false;
+  }
   state_.held().Move(entity.position, fact.position);
   for (const catalog::Rule& rule : fact.thing->rules) {
     if (Read(fact, rule, first_in_boot, entity.EditReading(rule.name)) && entity.past)

@@ -55,6 +55,7 @@ def run(unpack, node, tls_receiver, certificate, tmp_path):
     (block,) = (text for text in re.findall(r"```toml\n(.*?)```", page, re.S) if "OAUTH" in text)
     properties = tomllib.loads(block)["kafka"]["properties"]
     properties["sasl.oauthbearer.token.endpoint.url"] = f"{issuer.origin}/token"
+    properties["ssl.ca.location"] = certificate
     flags = [f"--set=kafka.properties.{key}={value}" for key, value in properties.items()]
     flags += ["--brokers", node.listener("SASL_SSL"), "--data-dir", tmp_path / "data"]
     flags += ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]

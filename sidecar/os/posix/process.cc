@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 
 namespace shardwire {
@@ -50,6 +51,11 @@ void PrepareToServe() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+}
+
+std::size_t OpenFileLimit() {
+  rlimit files{};
+  return getrlimit(RLIMIT_NOFILE, &files) == 0 ? files.rlim_cur : SIZE_MAX;
 }
 
 bool InputIsTerminal() { return isatty(STDIN_FILENO) == 1; }

@@ -49,6 +49,8 @@ void RequestStop() { stop_requested = true; }
 // Windows has no signals for these cases, and no low limit on sockets.
 void PrepareToServe() {}
 
+std::size_t OpenFileLimit() { return SIZE_MAX; }
+
 bool InputIsTerminal() { return IsConsole(STD_INPUT_HANDLE, 0); }
 // A console that cannot show colours would print their codes.
 bool OutputIsTerminal() { return IsConsole(STD_OUTPUT_HANDLE, ENABLE_VIRTUAL_TERMINAL_PROCESSING); }

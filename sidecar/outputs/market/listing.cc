@@ -1,8 +1,9 @@
 #include "outputs/market/listing.h"
 
-#include "absl/strings/str_join.h"
+#include <algorithm>
+
+#include "absl/strings/strip.h"
 #include "base/text.h"
-#include "json/writer.h"
 
 namespace shardwire::market {
 
@@ -11,55 +12,83 @@ bool IsListed(const Fields& listing) {
   return listing.Bool("searchable").value_or(true) && listing.Text("map") != "Internal";
 }
 
-std::string PublicVendor(const Fields& listing, std::string_view serial) {
-  std::string text;
-  JsonWriter json(text);
-  json.BeginObject().Field("serial", serial);
-  for (const std::string_view name : {"shopName", "ownerName", "map", "region"})
-    json.Field(name, listing.String(name));
-  json.Field("x", listing.Integer("x")).Field("y", listing.Integer("y")).EndObject();
-  return text;
+// In one pass, since a sweep brings very many.
+Ware::Ware(simdjson::dom::element item) : fields(item) {
+  if (!fields) return;
+  for (const auto [key, value] : fields.members()) {
+    if (value.is_string()) {
+      const std::string_view text = value.get_string().value_unsafe();
+      if (key == "serial") serial = text;
+      if (key == "name") name = text;
+      if (key == "title") title = text;
+      if (key == "description") description = text;
+    } else if (value.is_array()) {
+      if (key == "properties") properties = value.get_array().value_unsafe();
+      if (key == "contents") contents = value.get_array().value_unsafe();
+    } else if (key == "price" || key == "amount") {
+      const auto number =
+          value.is_int64() ? std::optional(value.get_int64().value_unsafe()) : fields.Integer(key);
+      if (key == "amount") amount = number.value_or(1);
+      if (key == "price" && number >= 0) price = number;
+    }
+  }
 }
 
-std::string PublicItem(const Fields& item) {
-  std::string text;
-  if (item.Integer("price").value_or(-1) < 0) return text;
-  JsonWriter json(text);
-  json.BeginObject().Field("title", item.Text(item.Text("title").empty() ? "name" : "title"));
-  json.Field("amount", item.Integer("amount").value_or(1));
-  for (const std::string_view name : {"price", "itemId", "hue"})
-    json.Field(name, item.Integer(name));
-  for (const std::string_view name : {"serial", "description"})
-    json.FieldUnlessEmpty(name, item.Text(name));
-  if (const auto lines = item.Items("properties"); !lines.empty()) {
+void Ware::ForEachProperty(absl::FunctionRef<void(std::string_view)> visit) const {
+  if (!properties) return;
+  for (const simdjson::dom::element line : *properties) {
+    if (line.is_string()) visit(line.get_string().value_unsafe());
+  }
+}
+
+void Ware::ForEachHeld(absl::FunctionRef<void(const Fields&)> visit) const {
+  if (!contents) return;
+  for (const simdjson::dom::element held : *contents) visit(Fields(held));
+}
+
+std::uint32_t Ware::Pieces() const {
+  std::optional<std::string> good;
+  bool is_mixed = false;
+  double held = 0;
+  ForEachHeld([&](const Fields& stack) {
+    const std::int64_t count = std::max<std::int64_t>(stack.Integer("amount").value_or(1), 1);
+    // A stack's title begins with its amount.
+    const std::string own =
+        LowerCase(Std(absl::StripPrefix(Absl(stack.Text("title")), Cat(count, " "))));
+    is_mixed = is_mixed || (good && *good != own);
+    good = own;
+    held += static_cast<double>(count);
+  });
+  const double pieces = static_cast<double>(amount) * (good && !is_mixed ? held : 1);
+  return static_cast<std::uint32_t>(std::clamp<double>(pieces, 1, UINT32_MAX));
+}
+
+void Ware::WriteMembers(JsonWriter& json) const {
+  json.Field("title", title.empty() ? name : title).Field("amount", amount).Field("price", price);
+  json.Field("itemId", fields.Integer("itemId")).Field("hue", fields.Integer("hue"));
+  json.FieldUnlessEmpty("serial", serial).FieldUnlessEmpty("description", description);
+  if (properties && properties->size() > 0) {
     json.BeginArray("properties");
-    for (const simdjson::dom::element line : lines) {
-      if (line.is_string()) json.Value(line.get_string().value_unsafe());
-    }
+    ForEachProperty([&json](std::string_view line) { json.Value(line); });
     json.EndArray();
   }
-  if (const auto contents = item.Items("contents"); !contents.empty()) {
+  if (contents && contents->size() > 0) {
     json.BeginArray("contents");
-    for (const simdjson::dom::element one : contents) {
-      const Fields held(one);
+    ForEachHeld([&json](const Fields& held) {
       json.BeginObject()
           .Field("title", held.String("title"))
           .Field("amount", held.Integer("amount"))
           .EndObject();
-    }
+    });
     json.EndArray();
   }
-  json.EndObject();
-  return text;
 }
 
-std::string WordsOfItem(const Fields& item) {
-  std::string text = Cat(item.Text("title"), " ", item.Text("description"));
-  for (const simdjson::dom::element line : item.Items("properties"))
-    text.append(" ").append(line.get_string().value_unsafe());
-  for (const simdjson::dom::element held : item.Items("contents"))
-    text.append(" ").append(Fields(held).Text("title"));
-  return absl::StrJoin(FoldedWords(text), " ");
+void WritePublicVendor(const Fields& listing, std::string_view serial, JsonWriter& json) {
+  json.BeginObject("vendor").Field("serial", serial);
+  for (const std::string_view name : {"name", "shopName", "map", "region"})
+    json.Field(name, listing.String(name));
+  json.Field("x", listing.Integer("x")).Field("y", listing.Integer("y")).EndObject();
 }
 
 }  // namespace shardwire::market

@@ -20,7 +20,15 @@ struct Place {
 
 // An empty filter matches all.
 struct Search {
+  struct Bound {
+    std::string name;  // Of a property.
+    double least = std::numeric_limits<double>::lowest();
+    double most = std::numeric_limits<double>::max();
+  };
+
   std::vector<std::string> words;  // Folded.
+  bool titles_only = false;
+  std::vector<Bound> bounds;
   std::string shard;
   std::string map;
   double min_price = 0;
@@ -28,6 +36,13 @@ struct Search {
   Sort sort{};
   std::size_t limit = 0;
   std::optional<Place> after;
+};
+
+struct Property {
+  std::string name;
+  std::uint64_t count = 0;  // Of the items that have it.
+  double least = 0;
+  double most = 0;
 };
 
 struct Found {

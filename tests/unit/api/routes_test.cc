@@ -44,6 +44,9 @@ class FakeBackend : public Backend {
   absl::StatusOr<market::Found> SearchMarket(const market::Search& /*search*/) override {
     return market::Found{};
   }
+  absl::StatusOr<std::vector<market::Property>> ListProperties() override {
+    return absl::UnavailableError("");
+  }
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override {
     return std::vector<PublicShard>();
   }

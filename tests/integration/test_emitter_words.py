@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import pytest
+
 from test_emitter_game import CLILOC, game, programs  # noqa: F401
 
 MASK = 0x8E2C9A3D

@@ -296,13 +296,17 @@ def test_details_give_way_before_a_frame_grows_too_large(shard, vendor):
 
 
 def test_an_option_turns_the_details_off(shard, vendor):
+    def item_after(setting):
+        """The option begins a sweep, which one more would cut short."""
+        shard.forget()
+        assert shard.sidecar.command("options", "set", setting).returncode == 0
+        shard.await_sweeps()
+        return shard.expect("vendor.listing", vendor)["items"][0]
+
     sell(shard, vendor, make(shard, "Katana"))
-    try:
-        assert shard.sidecar.command("options", "set", "vendors.details=false").returncode == 0
-        assert set(items_of(shard, vendor)[0]) == {"serial", "name", "amount", "price"}
-    finally:
-        assert shard.sidecar.command("options", "set", "vendors.details=true").returncode == 0
-    assert items_of(shard, vendor)[0]["title"] == "katana"
+    bare, detailed = item_after("vendors.details=false"), item_after("vendors.details=true")
+    assert set(bare) == {"serial", "name", "amount", "price"}
+    assert detailed["title"] == "katana"
 
 
 def test_goods_are_not_searchable_while_their_house_is_customised(shard, vendor):

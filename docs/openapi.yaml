@@ -80,9 +80,21 @@ paths:
         - name: q
           in: query
           description: >-
-            Up to 12 words, in 200 bytes. Each must begin a word of the item's title, properties,
-            description or contents, whatever the case and accents.
+            Up to 12 words, in 200 bytes. Each must begin a word of the item's title, name,
+            properties, description or contents, whatever the case and accents.
           schema: { type: string }
+        - name: in
+          in: query
+          description: Leaves the properties out of the search for `q`.
+          schema: { type: string, enum: [title] }
+        - name: min
+          in: query
+          description: A property's name and its lowest value, as in `luck:100`. With `max`, up to 8.
+          schema: { type: array, items: { type: string } }
+        - name: max
+          in: query
+          description: A property's name and its highest value.
+          schema: { type: array, items: { type: string } }
         - { $ref: "#/components/parameters/shard" }
         - { $ref: "#/components/parameters/map" }
         - { name: minPrice, in: query, schema: { type: integer, minimum: 0 } }
@@ -104,6 +116,28 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/MarketPage" }
+        "304": { $ref: "#/components/responses/NotModified" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/TooManyRequests" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/public/properties:
+    get:
+      operationId: listProperties
+      summary: The properties that have a number, the commonest first, and at most 1,000.
+      description: With `http.public`, and on the public port, it needs no token and allows any origin.
+      security: [{ token: [] }, {}]
+      parameters:
+        - { $ref: "#/components/parameters/ifNoneMatch" }
+      responses:
+        "200":
+          description: Success.
+          headers:
+            ETag: { $ref: "#/components/headers/ETag" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/MarketProperties" }
         "304": { $ref: "#/components/responses/NotModified" }
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
@@ -939,11 +973,12 @@ components:
         next: { type: [string, "null"], description: Null on the last page. }
     MarketItem:
       type: object
-      required: [title, amount, price, vendor, shard]
+      required: [title, amount, price, unitPrice, vendor, shard]
       properties:
         title: { type: string }
         amount: { type: integer }
         price: { type: integer, minimum: 0, description: "In gold, for the whole stack." }
+        unitPrice: { type: number, description: The price of one piece. A deed or a bag of one good counts as that many. }
         serial: { type: string }
         itemId: { type: integer, description: The number of the item's picture. }
         hue: { type: integer }
@@ -964,12 +999,26 @@ components:
       required: [serial]
       properties:
         serial: { type: string }
+        name: { type: string, description: The vendor's own name. }
         shopName: { type: string }
-        ownerName: { type: string }
         map: { type: string }
         region: { type: string }
         x: { type: integer }
         y: { type: integer }
+    MarketProperties:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [name, count, min, max]
+            properties:
+              name: { type: string }
+              count: { type: integer, description: How many items have it. }
+              min: { type: number }
+              max: { type: number }
     PublicShards:
       type: object
       required: [items]
@@ -1094,6 +1143,7 @@ components:
         seq: { $ref: "#/components/schemas/Count" }
         clock: { type: string, format: date-time }
         dropped: { $ref: "#/components/schemas/Count" }
+        wordsProblem: { type: string, description: "Why the shard's items have only class names, and the cure." }
         houses: { $ref: "#/components/schemas/Count" }
         vendors: { $ref: "#/components/schemas/Count" }
         things: { $ref: "#/components/schemas/Counts", description: How many there are of each thing. }

@@ -1,4 +1,4 @@
-"""The market's search: section 12 of the contract."""
+"""The market's search: sections 12 and 17 of the contract."""
 
 import json
 import random
@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from harness import wait_for
+from harness import ROOT, wait_for
 from harness.frames import T, beat, instant, sweep, vendor
 
 KATANA = {"serial": "0x40000001", "name": "Katana", "title": "Valorite Katana", "price": 900}
@@ -17,7 +17,7 @@ STOCK = [
     {"title": "100 Iron Ingots", "amount": 100, "price": 800},
     {"title": "Display Only", "price": -1},
 ]
-SHOP = vendor(1, shopName="Arms", ownerName="Aldric", ownerAcct="al", map="Felucca", items=STOCK)
+SHOP = vendor(1, name="Odo", shopName="Arms", ownerAcct="al", map="Felucca", items=STOCK)
 
 
 def search(sidecar, **query):
@@ -67,7 +67,7 @@ def test_filters_and_sorts(stocked):
     await_prices(stocked, [7], shard="siege")
     assert prices(stocked, map="trammel") == [7]
     assert prices(stocked, minPrice=100, maxPrice=800, sort="-price") == [800, 500, 100]
-    assert prices(stocked, sort="unitPrice", q="", map="") == [7, 800, 100, 500, 900]
+    assert prices(stocked, sort="unitPrice", q="", map="", min="") == [7, 800, 500, 100, 900]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,10 @@ def test_filters_and_sorts(stocked):
         {"after": "page2"},
         {"limit": 0},
         {"acct": "al"},
+        {"in": "shop"},
+        {"min": "luck"},
+        {"max": "luck:nan"},
+        {"min": ":5"},
     ],
 )
 def test_a_bad_question_is_refused_by_name(sidecar, query):
@@ -95,7 +99,7 @@ def test_nothing_private_is_shown_or_found(sidecar):
         vendor(2, shopName="SECRET", searchable=False, items=[{"title": "SECRET", "price": 1}]),
         vendor(3, map="Internal", items=[{"title": "SECRET", "price": 1}]),
         SHOP | {"ownerAcct": "SECRET", "fees": fees, "house": around, "later": "SECRET"},
-        SHOP | {"ownerAcct": "SECRET", "fees": fees, "items": [item], "x": 5, "region": "Yew"},
+        SHOP | {"ownerName": "SECRET", "fees": fees, "items": [item], "x": 5, "region": "Yew"},
     )
     await_prices(sidecar, [900])
     place = {"map": "Felucca", "region": "Yew", "x": 5}
@@ -104,16 +108,14 @@ def test_nothing_private_is_shown_or_found(sidecar):
         "next": None,
         "items": [
             {"serial": "0x40000001", "title": "Valorite Katana", "amount": 1, "price": 900}
-            | {"contents": [{"title": "Gem"}], "shard": "britannia"}
-            | {
-                "vendor": {"serial": "0x00000001", "shopName": "Arms", "ownerName": "Aldric"}
-                | place
-            }
+            | {"unitPrice": 900, "contents": [{"title": "Gem"}], "shard": "britannia"}
+            | {"vendor": {"serial": "0x00000001", "name": "Odo", "shopName": "Arms"} | place}
         ],
     }
     assert prices(sidecar, q="secret") == []
-    assert sidecar.stop() == 0
-    assert b"secret" not in (sidecar.data_dir / "market.db").read_bytes().lower()
+
+
+OFF = {"kind": "server.options", "t": T, "options": {"vendors.enabled": False}}
 
 
 @pytest.mark.parametrize(
@@ -122,12 +124,21 @@ def test_nothing_private_is_shown_or_found(sidecar):
         [{"kind": "vendor.removed", "t": T, "serial": "0x1"}],
         sweep("vendors"),
         [SHOP | {"searchable": False}],
+        [SHOP | {"searchable": False, "x": "west"}],
+        [OFF],
         [vendor(1)],
     ],
 )
-def test_what_is_gone_is_not_found(stocked, ending):
+def test_what_is_gone_is_not_found_until_it_is_listed_again(start, stocked, ending):
     stocked.deliver(*ending)
     await_prices(stocked, [])
+    stocked.kill()
+    again = start()
+    assert prices(again) == []
+    again.deliver(SHOP)
+    await_prices(again, [100, 500, 800, 900])
+    again.kill()
+    assert prices(start()) == [100, 500, 800, 900]
 
 
 def test_a_moved_shop_keeps_its_items(stocked):
@@ -142,58 +153,142 @@ def test_erasing_and_forgetting_reach_the_index(start):
     assert sidecar.command("account", "erase", "al", "--yes").returncode == 0
     await_prices(sidecar, [5])
     sidecar.stop()
-    assert b"valorite" not in (sidecar.data_dir / "market.db").read_bytes().lower()
     again = start()
     assert again.command("shard", "forget", "britannia", "--yes").returncode == 0
     await_prices(again, [])
 
 
-def flip(path):
-    path.write_bytes(path.read_bytes().replace(b"Valorite", b"Valorate"))
-
-
-@pytest.mark.parametrize("harm", ["none", "missing", "flipped", "killed", "behind"])
-def test_the_index_is_whole_after_any_start(start, stocked, harm):
-    index = stocked.data_dir / "market.db"
-    stocked.kill() if harm == "killed" else stocked.stop()
-    if harm == "behind":
-        old = {path: path.read_bytes() for path in stocked.data_dir.glob("market.*")}
-        trimmer = start(settings={"journal.max_age": "1ms"})
-        trimmer.deliver(SHOP | {"shopName": "New"}, beat(1))
-        wait_for(lambda: not trimmer.page()["events"], "an empty journal")
-        trimmer.stop()
-        for path, content in old.items():
-            path.write_bytes(content)
-    {"missing": index.unlink, "flipped": lambda: flip(index)}.get(harm, lambda: None)()
-    written = index.stat().st_mtime_ns if harm == "none" else None
-
-    again = start()
-    (item,) = search(again, q="valorite")["items"]
-    shop = "New" if harm == "behind" else "Arms"
-    assert (item["title"], item["vendor"]["shopName"]) == ("Valorite Katana", shop)
-    again.deliver(SHOP | {"shopName": "Same stock"})
-    wait_for(lambda: b"Same stock" in again.get("/v1/public/market").body, "the new name")
-    assert harm != "none" or index.stat().st_mtime_ns == written
-
-
-def test_damage_that_a_search_meets_is_mended(start, stocked):
+def test_items_outlive_the_journals_retention(start, stocked):
     stocked.stop()
-    again = start()
-    assert prices(again, q="nothing") == []
-    again.deliver(vendor(2, items=[{"title": "x" * 900, "price": n} for n in range(500)]))
-    again.deliver(*(vendor(n, items=[{"title": "y" * 90_000, "price": 1}]) for n in range(3, 43)))
-    wait_for(lambda: search(again, q="y", limit=1)["total"] == 40, "a file larger than the cache")
-    with (again.data_dir / "market.db").open("r+b") as file:
-        file.write(bytes(1 << 20))
-    assert search(again, q="valorite")["items"][0]["title"] == "Valorite Katana"
-    assert search(again, q="x")["total"] == 500
+    trimmer = start(settings={"journal.max_age": "1ms"})
+    trimmer.deliver(beat(1))
+    wait_for(lambda: not trimmer.page()["events"], "an empty journal")
+    assert prices(trimmer, q="valorite") == [900]
+    trimmer.kill()
+    assert prices(start(), q="valorite") == [900]
 
 
-def test_turned_off_it_has_no_routes_and_no_file(start, stocked):
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_files_of_an_older_index_go(start, stocked, enabled):
     stocked.stop()
-    off = start(settings={"market.enabled": "false"})
-    assert off.get("/v1/public/market").status == 404
-    assert not list(off.data_dir.glob("market.*"))
+    for name in ("market.db", "market.seal"):
+        (stocked.data_dir / name).write_text("old")
+    again = start(settings={"market.enabled": str(enabled).lower()})
+    assert not list(again.data_dir.glob("market.*"))
+    for route in ("market", "properties"):
+        assert again.get(f"/v1/public/{route}").status == (200 if enabled else 404)
+
+
+def titles(sidecar, **query):
+    return [item["title"] for item in search(sidecar, **query)["items"]]
+
+
+@pytest.fixture
+def goods(sidecar):
+    sidecar.deliver(json.loads((ROOT / "tests/fixtures/goods.ndjson").read_text()))
+    wait_for(lambda: search(sidecar)["total"] == 11, "the goods")
+    return sidecar
+
+
+def test_it_finds_what_players_type(goods):
+    scroll = "a legendary scroll of Magery (120 Skill)"
+    for q, title in {
+        "sailors hat": "Sailor's Hat",
+        "sailor’s hats": "Sailor's Hat",
+        "長剣": "古代の長剣",
+        "代の": "古代の長剣",
+        "古代の長剣": "古代の長剣",
+        "solvring": "Sølvring",
+        "1000000": "Bank Check 1,000,000",
+        "1,000,000": "Bank Check 1,000,000",
+        "bandages": "50 Bandage",
+        "120 magery power scroll": scroll,
+        "magery powerscrolls": scroll,
+    }.items():
+        assert titles(goods, q=q) == [title], q
+    assert titles(goods, q="剣長") == []
+    assert titles(goods, q="stone", **{"in": "title"}) == ["Travel Stone"]
+    assert titles(goods, q="stone") == ["Travel Stone", "Katana"]
+    assert titles(goods, min="Damage Increase:30") == ["Katana"]
+    cheapest = search(goods, q="ingots", sort="unitPrice")["items"]
+    assert [(one["title"], one["unitPrice"]) for one in cheapest] == [
+        ("Commodity Deed", 10),
+        ("10 Ingots", 100),
+    ]
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        "Ruby Rubies, Knife Knives, Staff Staves, Box Boxes, Torch Torches, Potato Potatoes",
+        "Ratman Ratmen, Łódź lodz, Kılıç kilic, 고대의장검 장검, ﾅｲﾌ ナイフ",
+    ],
+)
+def test_other_numbers_and_spellings_find_each_other(sidecar, pairs):
+    words = [pair.split() for pair in pairs.split(",")]
+    for sent, typed in (0, 1), (1, 0):
+        items = [{"title": pair[sent], "price": n} for n, pair in enumerate(words)]
+        sidecar.deliver(vendor(1, items=items))
+        wait_for(lambda first=items[0]: titles(sidecar)[:1] == [first["title"]], "the stock")
+        for n, pair in enumerate(words):
+            assert prices(sidecar, q=pair[typed]) == ([] if pair[typed] == "고대의장검" else [n]), (
+                pair
+            )
+
+
+def test_numbers_have_names_signs_and_bounds(sidecar):
+    lines = [
+        ["Mage Weapon -20 Skill", "Weapon Damage 11 - 13", "Luck 1,200"],
+        ["Mage Weapon -5 Skill", "Weapon Speed 2.5s", "Luck +30", "Exceptional"],
+    ]
+    sidecar.deliver(vendor(1, items=[{"price": n, "properties": lines[n]} for n in (0, 1)]))
+    await_prices(sidecar, [0, 1])
+    assert sidecar.get("/v1/public/properties").json()["items"] == [
+        {"name": "luck", "count": 2, "min": 30, "max": 1200},
+        {"name": "mage weapon skill", "count": 2, "min": -20, "max": -5},
+        {"name": "weapon damage", "count": 1, "min": 11, "max": 11},
+        {"name": "weapon speed s", "count": 1, "min": 2.5, "max": 2.5},
+    ]
+    for query, found in {
+        "min=LUCK:30": [0, 1],
+        "min=luck:31": [0],
+        "min=luck:1&max=luck:30": [1],
+        "min=luck:1&min=mage+weapon+skill:-10": [1],
+        "max=weapon+speed+s:2.5&q=excep": [1],
+        "max=strength:100": [],
+    }.items():
+        items = sidecar.get(f"/v1/public/market?{query}").json()["items"]
+        assert [item["price"] for item in items] == found, query
+    assert sidecar.get("/v1/public/market?" + 9 * "min=luck:1&").status == 400
+
+
+def test_only_one_good_counts_as_pieces(sidecar):
+    def bag(price, *stacks):
+        contents = [{"title": f"{amount} {title}", "amount": amount} for amount, title in stacks]
+        return {"title": "Bag", "price": price, "contents": contents}
+
+    same, mixed = bag(30, (40, "Ingots"), (20, "ingots")), bag(60, (40, "Ingots"), (20, "Boards"))
+    sidecar.deliver(vendor(1, items=[same, mixed]))
+    await_prices(sidecar, [30, 60])
+    assert [item["unitPrice"] for item in search(sidecar)["items"]] == [0.5, 60]
+
+
+def test_lines_that_are_no_longer_used_are_dropped_and_the_rest_stay(stocked):
+    for turn in range(12):
+        items = [{"price": 1, "properties": [f"Charges{turn} {n}"]} for n in range(5000)]
+        stocked.deliver(vendor(2, items=items))
+    stocked.deliver(vendor(2, items=[{"title": "Wand", "price": 2, "properties": ["Charges 7"]}]))
+    await_prices(stocked, [2, 100, 500, 800, 900])
+    assert prices(stocked, q="slayer", min="damage increase:35") == [900]
+    assert prices(stocked, q="wand", max="charges:7") == [2]
+
+
+def test_status_and_doctor_say_when_the_words_cannot_be_read(sidecar):
+    sidecar.deliver(beat(1, wordsProblem="Cliloc.enu is damaged."))
+    for command in ("status", "doctor"):
+        assert "britannia: Cliloc.enu is damaged." in sidecar.command(command).stdout
+    sidecar.deliver(beat(1))
+    assert "Cliloc" not in sidecar.command("status").stdout
 
 
 def folded(text):

@@ -154,3 +154,10 @@ def test_it_adopts_the_data_folder_of_an_earlier_run(run, servuo, tmp_path):
     run("setup", servuo, "--set", "kafka.topic_prefix=mine", folder="old")
     assert tomllib.loads((tmp_path / SETTINGS).read_text())["data_dir"] == str(earlier)
     assert "mine.houses" in run("asyncapi", folder="old")
+
+
+def test_it_says_when_the_games_words_are_missing(run, servuo, write):
+    assert "Cliloc.enu was not found" in run("setup", servuo)
+    client = write("client/cliloc.ENU", "").parent
+    write("my shard/Config/DataPath.cfg", f"CustomPath={client}\r\n")
+    assert "Cliloc.enu" not in run("setup", servuo)

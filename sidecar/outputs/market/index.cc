@@ -14,6 +14,7 @@ using Role = Vocabulary::Role;
 
 constexpr std::size_t kMaxVendors = 500'000;
 constexpr std::size_t kFewLines = 20'000;
+constexpr LineId kLastOfItem = 1U << 31;
 
 std::int64_t Mixed(std::int64_t sum, std::int64_t more) {
   return static_cast<std::int64_t>(
@@ -23,6 +24,20 @@ std::int64_t Mixed(std::int64_t sum, std::int64_t more) {
 double ValueIn(Sort sort, double price, double unit_price) {
   if (sort == Sort::kUnitPrice) return unit_price;
   return sort == Sort::kPrice ? price : -price;
+}
+
+// What each item meets, with all its lines together.
+void Gather(const std::vector<LineId>& lines, const std::vector<Vocabulary::Demands>& meets,
+            std::vector<Vocabulary::Demands>& met) {
+  met.resize(std::max(met.size(), lines.size()));
+  Vocabulary::Demands* item = met.data();
+  Vocabulary::Demands so_far = 0;
+  for (const LineId line : lines) {
+    *item = so_far |= meets[line & ~kLastOfItem];
+    const LineId is_last = line / kLastOfItem;
+    item += is_last;
+    so_far &= is_last - 1;
+  }
 }
 
 }  // namespace
@@ -50,27 +65,26 @@ void Index::RemoveShard(std::string_view shard) {
 void Index::Read(simdjson::dom::array items, std::int64_t seed) {
   read_.lines.clear();
   twins_.clear();
-  std::size_t count = 0;
+  std::uint32_t count = 0;
   for (const simdjson::dom::element element : items) {
     const Ware ware(element);
-    const std::size_t ordinal = count++;
-    if (!ware.price || ordinal > UINT16_MAX) continue;
+    const std::uint32_t ordinal = count++;
+    if (!ware.price) continue;
     Item item{.checksum = Mixed(Mixed(store::Checksum(ware.serial, 0), seed), *ware.price),
               .price = static_cast<double>(*ware.price),
               .pieces = ware.Pieces(),
-              .ordinal = static_cast<std::uint16_t>(ordinal)};
+              .ordinal = ordinal};
     const auto add = [&](std::string_view text, Role role) {
-      if (text.empty() || item.lines == UINT16_MAX) return;
       const std::int64_t key = Vocabulary::KeyOf(text, role);
       read_.lines.push_back(vocabulary_.Add(key, text, role));
       item.checksum = Mixed(item.checksum, key);
-      ++item.lines;
     };
     add(ware.title, Role::kTitle);
-    add(ware.name, Role::kClassName);
-    add(ware.description, Role::kTitle);
+    if (!ware.name.empty()) add(ware.name, Role::kClassName);
+    if (!ware.description.empty()) add(ware.description, Role::kTitle);
     ware.ForEachProperty([&add](std::string_view line) { add(line, Role::kProperty); });
     ware.ForEachHeld([&add](const Fields& held) { add(held.Text("title"), Role::kTitle); });
+    read_.lines.back() |= kLastOfItem;
     item.checksum = Mixed(item.checksum, twins_[item.checksum]++);
     read_.items.push_back(item);
   }
@@ -79,7 +93,7 @@ void Index::Read(simdjson::dom::array items, std::int64_t seed) {
 std::vector<std::uint32_t> Index::UsesOfLines() const {
   std::vector<std::uint32_t> uses(vocabulary_.size());
   for (const auto& [key, vendor] : vendors_) {
-    for (const LineId line : vendor.stock.lines) ++uses[line];
+    for (const LineId line : vendor.stock.lines) ++uses[line & ~kLastOfItem];
   }
   return uses;
 }
@@ -87,7 +101,8 @@ std::vector<std::uint32_t> Index::UsesOfLines() const {
 void Index::DropUnusedLines() {
   const std::vector<LineId> renumbered = vocabulary_.Keep(UsesOfLines());
   for (auto& [key, vendor] : vendors_) {
-    for (LineId& line : vendor.stock.lines) line = renumbered[line];
+    for (LineId& line : vendor.stock.lines)
+      line = renumbered[line & ~kLastOfItem] | (line & kLastOfItem);
   }
   lines_in_use_ = vocabulary_.size();
 }
@@ -97,8 +112,9 @@ Hits Index::Find(const Search& search) const {
   const std::vector<Vocabulary::Demands> meets =
       all == 0 ? std::vector<Vocabulary::Demands>() : vocabulary_.Meets(search);
   const std::string start = search.shard.empty() ? "" : search.shard + "/";
-  Hits hits;
-  std::vector<Hit>& best = hits.first;
+  std::size_t total = 0;
+  std::vector<Hit> best;
+  std::vector<Vocabulary::Demands> met;
   Place too_late{std::numeric_limits<double>::infinity()};  // The page is full before it.
   const auto keep_best = [&] {
     if (best.size() <= search.limit + 1) return;
@@ -111,25 +127,24 @@ Hits Index::Find(const Search& search) const {
     if (!key.starts_with(start) ||
         (!search.map.empty() && !absl::EqualsIgnoreCase(vendor.map, search.map)))
       continue;
-    const LineId* line = vendor.stock.lines.data();
+    if (all != 0) Gather(vendor.stock.lines, meets, met);
+    std::size_t count = 0;
     for (const Item& item : vendor.stock.items) {
-      Vocabulary::Demands met = 0;
-      for (const LineId* end = line + (all == 0 ? 0 : item.lines); line != end; ++line)
-        met |= meets[*line];
-      const bool fits =
-          met == all && item.price >= search.min_price && item.price <= search.max_price;
-      hits.total += fits ? 1 : 0;
-      // Most come too late whether they fit or not, so that is quicker to foresee.
+      // With no branch, which would often be foreseen wrongly.
+      const int fits = static_cast<int>(all == 0 || met[count++] == all) &
+                       static_cast<int>(item.price >= search.min_price) &
+                       static_cast<int>(item.price <= search.max_price);
+      total += fits;
       const Place place{ValueIn(search.sort, item.price, item.unit_price()), item.checksum};
-      if (place.value > too_late.value || !fits || place > too_late || place <= search.after)
-        continue;
+      if (place.value > too_late.value) continue;
+      if (fits == 0 || place > too_late || place <= search.after) continue;
       best.push_back({place, vendor.position, item.ordinal, item.unit_price()});
       if (best.size() > 2 * search.limit + 64) keep_best();
     }
   }
   keep_best();
   std::ranges::sort(best, {}, &Hit::place);
-  return hits;
+  return {total, std::move(best)};
 }
 
 }  // namespace shardwire::market

@@ -2,8 +2,7 @@
 // the journal each one is. For one thread at a time.
 //
 // A search first marks the lines that meet its demands, and then goes once over all items. A bitmap
-// of items for each word would save a millisecond there, and would double the index's memory and
-// the work of each listing.
+// of items for each word would save a millisecond there, and would take twice the memory.
 #pragma once
 
 #include <string>
@@ -42,14 +41,13 @@ class Index {
     std::int64_t checksum = 0;  // It stays the same while the item does.
     double price = 0;
     std::uint32_t pieces = 1;
-    std::uint16_t ordinal = 0;
-    std::uint16_t lines = 0;
+    std::uint32_t ordinal = 0;
 
     double unit_price() const { return price / pieces; }
   };
   struct Stock {
     std::vector<Item> items;
-    std::vector<LineId> lines;  // Those of each item in turn.
+    std::vector<LineId> lines;  // Those of each item in turn, its last with kLastOfItem.
   };
   struct Vendor {
     std::string map;

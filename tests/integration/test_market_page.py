@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from harness import wait_for
 from harness.frames import vendor
@@ -17,13 +17,20 @@ ARMS = [
 ]
 INGOTS = [{"title": "100 Iron Ingots", "amount": 100, "price": 850}]
 ALL = ["Katana", "Bag", "100 Iron Ingots", "Valorite Katana"]
+WEAPONS = [
+    {"title": "Axe", "price": 1, "properties": ["Damage Increase 10%", "Luck 30"]},
+    {"title": "Bow", "price": 2, "properties": ["Damage Increase 35%", "Luck -100"]},
+    {"title": "Club", "price": 3, "properties": ["Damage Increase 50%", "Weight: 9 Stones"]},
+    {"title": "Stone Axe", "price": 4, "properties": ["Weapon Speed 2.5s"]},
+]
+ADD_FILTER = "Filter by a property's number"
 expect.set_options(timeout=20_000)
 
 
 def stock(sidecar):
     place = {"map": "Felucca", "region": "Yew", "x": 612, "y": 0}
     sidecar.deliver(
-        vendor(1, shopName="Arms", ownerName="Aldric", items=ARMS, **place),
+        vendor(1, name="Nell", shopName="Arms", ownerName="Aldric", items=ARMS, **place),
         vendor(2, map="Trammel", items=INGOTS),
     )
     await_total(sidecar, len(ALL))
@@ -42,6 +49,14 @@ def titles(page):
     return page.locator("#results h2")
 
 
+def fill_in(page, first, *others):
+    """Types each text, with Tab between them."""
+    page.keyboard.type(first)
+    for text in others:
+        page.keyboard.press("Tab")
+        page.keyboard.type(text)
+
+
 @pytest.fixture
 def public(start):
     return start(settings={"http.public_listen": "127.0.0.1:0"})
@@ -52,6 +67,13 @@ def market(public):
     return address_of(stock(public))
 
 
+@pytest.fixture
+def armoury(public):
+    public.deliver(vendor(1, items=WEAPONS))
+    await_total(public, len(WEAPONS))
+    return address_of(public)
+
+
 def test_searches_filters_and_sorts_by_keyboard(page, market):
     page.goto(market)
     expect(titles(page)).to_have_text(ALL)
@@ -59,7 +81,7 @@ def test_searches_filters_and_sorts_by_keyboard(page, market):
     page.keyboard.type("slay KAT")
     expect(page.get_by_role("status")).to_have_text("1 item")
     expect(page.locator("mark")).to_have_text(["Katana", "Slayer"])
-    expect(page.locator(".vendor p")).to_have_text(["Arms by Aldric", "Yew · Felucca · 612, 0"])
+    expect(page.locator(".vendor p")).to_have_text(["Nell at Arms", "Yew · Felucca · 612, 0"])
     page.get_by_role("searchbox").fill("pearl")
     expect(page.locator(".contents")).to_have_text("Black Pearl × 50")  # noqa: RUF001
     page.get_by_role("searchbox").fill("dragon")
@@ -94,16 +116,115 @@ def test_the_address_holds_the_search(page, market):
     expect(titles(page)).to_have_text(["Bag"])
 
 
+def test_filters_by_number_by_keyboard(page, armoury):
+    page.goto(armoury)
+    page.get_by_role("button", name=ADD_FILTER).press("Enter")
+    offered = page.get_by_label("Property").evaluate_handle("field => field.list")
+    expect(page.locator("datalist option").first).to_have_text("damage increase (10 to 50)")
+    assert "luck" in offered.evaluate("list => [...list.options].map(option => option.value)")
+    fill_in(page, "Damage Increase", "30")
+    expect(titles(page)).to_have_text(["Bow", "Club"])
+    expect(page.locator("mark")).to_have_text(["Damage Increase 35%", "Damage Increase 50%"])
+    expect(page.get_by_label("At most")).to_have_attribute("placeholder", "50")
+    fill_in(page, "", "29")
+    expect(page.get_by_role("alert")).to_contain_text("is above its")
+    page.get_by_label("At most").fill("50")
+    fill_in(page, "", "", "\nluck", "", "-0.5")
+    expect(titles(page)).to_have_text(["Bow"])
+    damage = "min=Damage+Increase%3A30&max=Damage+Increase%3A50"
+    expect(page).to_have_url(f"{armoury}?{damage}&max=luck%3A-0.5")
+
+    page.reload()
+    expect(titles(page)).to_have_text(["Bow"])
+    expect(page.get_by_label("Property")).to_have_count(2)
+    page.get_by_label("Property").last.fill("luc")
+    expect(page.get_by_role("alert")).to_contain_text("is called “luc”")
+    page.get_by_role("button", name="Remove").last.press("Enter")
+    expect(titles(page)).to_have_text(["Bow", "Club"])
+    expect(page.get_by_role("button", name=ADD_FILTER)).to_be_focused()
+    page.get_by_role("button", name="Clear the search").click()
+    expect(titles(page)).to_have_count(len(WEAPONS))
+    expect(page.get_by_label("Property")).to_have_count(0)
+
+
+def test_an_address_with_odd_or_too_many_numbers(page, armoury):
+    page.goto(f"{armoury}?min=luck&max=:3&min=luck:much&max=weapon+speed+s:2.5")
+    expect(titles(page)).to_have_text(["Stone Axe"])
+    page.goto(f"{armoury}?{'&'.join(['min=luck:1'] * 9)}")
+    expect(page.get_by_role("alert")).to_contain_text("at most 8 numbers")
+    expect(page.get_by_role("button", name=ADD_FILTER)).to_be_hidden()
+    page.get_by_role("button", name="Remove").first.click()
+    expect(titles(page)).to_have_text(["Axe"])
+
+
+def test_titles_come_first_and_the_others_are_offered(page, armoury):
+    page.goto(f"{armoury}?q=stones")
+    expect(titles(page)).to_have_text(["Stone Axe"])
+    expect(page.locator("mark")).to_have_text(["Stone"])
+    page.get_by_role("button", name="Include 1 more found by a property").press("Enter")
+    expect(titles(page)).to_have_text(["Club", "Stone Axe"])
+    expect(page).to_have_url(f"{armoury}?q=stones&in=all")
+    page.reload()
+    expect(page.get_by_role("button", name="Leave out the 1")).to_be_visible()
+    page.get_by_role("searchbox").fill("stone")
+    expect(titles(page)).to_have_text(["Stone Axe"])
+    page.get_by_role("searchbox").fill("luck")
+    expect(titles(page)).to_have_text(["Axe", "Bow"])
+    expect(page.locator("#others")).to_be_hidden()
+
+
+def test_a_deed_shows_the_price_of_a_piece(page, public):
+    deed = {"title": "Deed", "price": 50_000, "contents": [{"title": "Ingot", "amount": 5000}]}
+    public.deliver(vendor(1, items=[deed, {"title": "Ingot", "price": 100}]))
+    await_total(public, 2)
+    page.goto(f"{address_of(public)}?q=ingot&sort=unitPrice")
+    expect(page.locator(".price")).to_have_text(["50,000 gp10 each", "100 gp"])
+
+
+def test_old_results_say_so_and_a_refresh_keeps_the_place(page, public):
+    lines = [f"Facet {n}" for n in range(12)]
+    gems = [{"title": f"Gem {n}", "price": n, "properties": lines} for n in range(1, 101)]
+    public.deliver(vendor(1, items=gems[:5]), vendor(2, items=gems[5:]))
+    await_total(public, 100)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.clock.install()
+    page.goto(address_of(public))
+    page.get_by_role("button", name="Show more").click()
+    card = page.locator(".item", has_text="Gem 70")
+    card.locator("summary").click()
+    expect(page.locator("#age")).to_be_hidden()
+
+    public.deliver(vendor(1, items=[]))
+    await_total(public, 95)
+    searches = []
+    page.on("request", lambda request: searches.extend(re.findall(r"market\?.*", request.url)))
+    page.clock.fast_forward("05:00")
+    expect(page.get_by_text("Results from 5 min ago")).to_be_in_viewport()
+    place = card.bounding_box()
+    refresh = page.get_by_role("button", name="Refresh")
+    page.context.set_offline(True)
+    refresh.press("Enter")
+    expect(page.locator("#age")).to_contain_text("The refresh failed")
+    expect(titles(page)).to_have_count(96)
+    page.context.set_offline(False)
+    refresh.press("Enter")
+    expect(page.get_by_role("status")).to_have_text("95 items")
+    expect(page.locator("#age")).to_be_hidden()
+    expect(page.locator(".item:focus")).to_be_in_viewport()
+    assert card.bounding_box() == pytest.approx(place, abs=1)
+    assert searches == ["market?limit=96"] * 2
+
+
 def test_a_late_answer_does_not_replace_a_newer_one(page, market):
     held = []
-    page.route(re.compile(r"/v1/public/market\?q=bag"), lambda route: held.append(route))
+    page.route(re.compile(r"/v1/public/market\?q=bag"), lambda route: held.append(route), times=1)
     page.goto(market)
     with page.expect_request(re.compile("q=bag")):
         page.get_by_role("searchbox").fill("bag")
     expect(page.get_by_role("status")).to_have_text("Searching…")
     page.get_by_role("searchbox").fill("iron")
     expect(titles(page)).to_have_text(["100 Iron Ingots"])
-    with page.expect_event("requestfinished"):
+    with page.expect_event("requestfinished", lambda request: "in=title" not in request.url):
         held[0].continue_()
     page.wait_for_timeout(200)
     assert titles(page).all_inner_texts() == ["100 Iron Ingots"]
@@ -126,21 +247,25 @@ def test_shows_more_and_tells_shards_apart(page, public, market):
 def test_players_text_stays_text_and_fits_a_phone(page, public):
     odd = [MARKUP, "W" * 400, "\u202eevil\0", "Z" + "\u0301" * 200]
     items = [
-        {"title": text, "price": 2**53 - 1, "description": text, "properties": [text] * 12}
+        {"title": text, "price": 2**53 - 1, "description": text, "properties": [f"{text} 5"] * 12}
         | {"amount": 60_000, "contents": [{"title": text}, {}]}
         for text in odd
     ]
-    public.deliver(vendor(1, shopName=odd[1], ownerName=MARKUP, map=odd[1], items=items))
+    public.deliver(vendor(1, shopName=odd[1], name=MARKUP, map=odd[1], items=items))
     await_total(public, len(odd))
     complaints = []
     for trouble in ("console", "pageerror", "dialog"):
         page.on(trouble, lambda complaint: complaints.append(str(complaint)))
     page.goto(address_of(public))
     expect(titles(page).filter(has_text=MARKUP)).to_have_count(1)
+    page.get_by_role("button", name=ADD_FILTER).click()
+    expect(page.locator("datalist option")).not_to_have_count(0)
     for width in (1280, 320):
         page.set_viewport_size({"width": width, "height": 700})
         boxes = page.locator("html, .card")
         assert boxes.evaluate_all("all => all.every(box => box.scrollWidth <= box.clientWidth)")
+    targets = page.locator("input, select, button, summary").locator("visible=true").all()
+    assert min(min(box["width"], box["height"]) for box in map(Locator.bounding_box, targets)) >= 44
     assert (page.locator("img").count(), complaints) == (0, [])
 
 

@@ -242,6 +242,15 @@ def test_tells_a_frame_that_was_too_large_from_one_that_never_came(page, sidecar
     expect(page.get_by_role("status")).to_have_text(f"7 frames never came · {unread}")
 
 
+def test_says_while_a_shard_cannot_read_its_words(page, sidecar):
+    open_page(page, sidecar)
+    problem = f"Cliloc.enu is not in {MARKUP}"
+    sidecar.deliver(beat(1, wordsProblem=problem))
+    expect(page.locator("#health")).to_contain_text(f"Market: {problem}")
+    sidecar.deliver(beat(2))
+    expect(page.locator("#health")).not_to_contain_text("Market:")
+
+
 def test_odd_values_stay_in_their_rows(page, sidecar):
     open_page(page, sidecar)
     sidecar.deliver(

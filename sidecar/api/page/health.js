@@ -27,7 +27,7 @@ function tile(title, headline, tone, ...details) {
 }
 
 /** @param {Json} shard */
-function shardTile({ name, link, down, late, dropped, silentSec, things, saving, heldNews, heldBecause }) {
+function shardTile({ name, link, down, late, dropped, silentSec, things, saving, heldNews, heldBecause, wordsProblem }) {
   const gone = link === "disconnected";
   // A plain link that has ended has no silence, and nobody expects it back.
   const goneTone = silentSec === undefined ? "" : "warn";
@@ -39,6 +39,7 @@ function shardTile({ name, link, down, late, dropped, silentSec, things, saving,
     late && `Nothing has come for ${duration(silentSec)}`,
     dropped && `It has dropped ${counted(dropped, "frame")}`,
     heldNews && `The news of ${counted(heldNews, "alert")} is held, because ${heldBecause}`,
+    wordsProblem && `Market: ${wordsProblem}`,
   );
 }
 

@@ -2,6 +2,7 @@
 import { counted, element, number, playerText } from "./common.js";
 
 /** @typedef {import("./common.js").Json} Json */
+/** @typedef {{ words: string[], bounded: string[], namesShard: boolean }} View What to mark and to show. */
 
 const WORD = /([\p{L}\p{N}\p{M}]+)/u;
 const LINES_SHOWN = 8;
@@ -10,7 +11,21 @@ const LINES_SHOWN = 8;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** @param {string} text */
-export const wordsOf = (text) => folded(text).split(WORD).filter((part) => WORD.test(part));
+const wordsOf = (text) => folded(text).split(WORD).filter((part) => WORD.test(part));
+
+/** @param {string} line */
+export const propertyName = (line) => wordsOf(line.replace(/\d+/g, " ")).join(" ");
+
+/**
+ * The marks only come near the search's own rules: of the plurals they know a final "s".
+ * @param {URLSearchParams} search
+ * @param {boolean} namesShard
+ * @returns {View}
+ */
+export function viewOf(search, namesShard) {
+  const words = wordsOf((search.get("q") ?? "").replace(/['’]s\b/gi, "")).map((word) => word.replace(/(..[^s])s$/, "$1"));
+  return { words, bounded: [...search.getAll("min"), ...search.getAll("max")].map(propertyName), namesShard };
+}
 
 /**
  * A player's text, with a mark on each word that the search found.
@@ -48,32 +63,33 @@ function titled({ title, amount }, words) {
 }
 
 /** @param {Json} item */
-function price({ price, amount }) {
-  const each = (price / amount).toLocaleString("en-US", price < amount ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 });
-  return element("div", "price count", element("strong", "", `${number(price)} gp`), amount > 1 && element("p", "faint", `${each} each`));
+function price({ price, unitPrice }) {
+  const each = unitPrice.toLocaleString("en-US", unitPrice < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 });
+  return element("div", "price count", element("strong", "", `${number(price)} gp`), unitPrice < price && element("p", "faint", `${each} each`));
 }
 
 /**
  * @param {Json} vendor
  * @param {string | false} shard
  */
-function seller({ shopName, ownerName, region, map, x, y }, shard) {
-  const place = [region, map, shard].filter(Boolean).map((name) => playerText(name));
+function seller({ name, shopName, region, map, x, y }, shard) {
+  const place = [region, map, shard].filter(Boolean).map((part) => playerText(part));
   if (x !== undefined && y !== undefined) place.push(element("span", "tiles", `${x}, ${y}`));
   return element(
     "div",
     "vendor",
-    element("p", "", playerText(shopName || "A vendor"), ownerName && element("span", "faint", " by ", playerText(ownerName))),
+    element("p", "", playerText(name || shopName || "A vendor"), name && shopName && element("span", "faint", " at ", playerText(shopName))),
     element("p", "faint", ...place.flatMap((part, index) => [index > 0 && " · ", part])),
   );
 }
 
 /**
  * @param {Json} item
- * @param {string[]} words Those that were searched for.
- * @param {boolean} namesShard
+ * @param {View} view
  */
-export function itemCard(item, words, namesShard) {
+export function itemCard(item, { words, bounded, namesShard }) {
+  /** @param {string} line */
+  const property = (line) => (/\d/.test(line) && bounded.includes(propertyName(line)) ? element("mark", "", playerText(line, 300)) : marked(line, words));
   /** @type {{ properties?: string[], contents?: Json[] }} */
   const { properties = [], contents = [] } = item;
   const card = element(
@@ -81,7 +97,7 @@ export function itemCard(item, words, namesShard) {
     "item card",
     element("div", "offer", element("h2", "", ...titled(item, words)), price(item)),
     item.description && element("p", "description", marked(item.description, words)),
-    list("properties", properties.map((line) => element("li", "", marked(line, words)))),
+    list("properties", properties.map((line) => element("li", "", property(line)))),
     contents.length > 0 && element("p", "faint", `Holds ${counted(contents.length, "item")}`),
     list("contents", contents.map((held) => element("li", "", ...titled(held, words)))),
     seller(item.vendor, namesShard && item.shard),

@@ -1,18 +1,24 @@
 // The market page: asks for what the form says, and shows the answer or why there is none.
 import { RequestError, byId, counted, element, getJson, number, playerText, token } from "./common.js";
-import { checkPrices, fillForm, offer, readForm, writeAddress } from "./market-form.js";
-import { itemCard, wordsOf } from "./market-item.js";
+import { unknownProperty, watchBounds } from "./market-bounds.js";
+import { checkForm, fillForm, includeProperties, offer, readForm, writeAddress } from "./market-form.js";
+import { viewOf } from "./market-item.js";
+import { addItems, clearItems, renewItems } from "./market-results.js";
 
 /** @typedef {import("./common.js").Json} Json */
+/** @typedef {"title" | "all"} Scope */
 
 const PAGE_SIZE = 48;
+// More would use up most of a visitor's rate limit at once.
+const MOST_REFRESHED = 1000;
 const TYPING_MS = 200;
 const RETRY_MS = 2000;
 const SHARDS_MS = 60_000;
 
 const results = byId("results");
-/** @type {import("./market-form.js").Search} */
-let search = {};
+let search = new URLSearchParams();
+/** @type {Scope} That of the items shown. */
+let scope = "all";
 /** @type {string | undefined} Where the next page of `search` begins, once one is shown. */
 let next;
 /** @type {Promise<Json[]>} */
@@ -47,21 +53,53 @@ async function loadShards() {
 }
 
 /**
- * @param {Json} page
- * @param {boolean} namesShards
+ * @param {Scope} within
+ * @param {number} limit
+ * @param {string} [after]
  */
-function showPage(page, namesShards) {
-  const words = wordsOf(search.q ?? "");
-  const cards = page.items.map((/** @type {Json} */ item) => itemCard(item, words, namesShards));
-  results.append(...cards);
-  if (next) cards[0]?.focus({ preventScroll: true });
+function ask(within, limit, after) {
+  const query = new URLSearchParams(search);
+  query.delete("in");
+  if (within === "title") query.set("in", within);
+  query.set("limit", String(limit));
+  if (after) query.set("after", after);
+  return getJson(`v1/public/market?${query}`, { bearer: token.get() });
+}
+
+/**
+ * The matches in titles, unless there are none or the player wants all, with the counts of both.
+ * @param {number} limit
+ * @returns {Promise<Json>}
+ */
+async function askFromStart(limit) {
+  if (!search.has("q")) return { ...(await ask("all", limit)), within: "all" };
+  const titles = await ask("title", search.has("in") ? 1 : limit);
+  const within = search.has("in") || titles.total === 0 ? "all" : "title";
+  const all = await ask("all", within === "all" ? limit : 1);
+  return { ...(within === "all" ? all : titles), within, inTitles: titles.total, elsewhere: all.total - titles.total };
+}
+
+/** @param {Json} page A first one. */
+function offerOthers({ within, inTitles, elsewhere }) {
+  scope = within;
+  byId("others").hidden = !(inTitles > 0 && elsewhere > 0);
+  if (byId("others").hidden) return;
+  byId("others").textContent =
+    scope === "title" ? `Include ${number(elsewhere)} more found by a property` : `Leave out the ${number(elsewhere)} found by a property`;
+}
+
+/** @param {Json} page Its items are in the list already. */
+function describe(page) {
   for (const { vendor } of page.items) offer("map", vendor.map ?? "");
+  if (page.within) offerOthers(page);
   next = page.next ?? undefined;
   byId("more").hidden = !next;
   byId("count").textContent = `${next ? `${number(results.childElementCount)} of ` : ""}${counted(page.total, "item")}`;
   byId("notice").hidden = true;
   if (results.childElementCount > 0) return;
-  if (Object.keys(search).some((name) => name !== "sort")) showNotice("Nothing found", "Try fewer words, or only the first letters of each, or take a filter away.");
+  const unknown = unknownProperty();
+  if (unknown) showNotice("Nothing found", `No property with a number is called “${unknown}”. Choose one of the names offered.`);
+  else if ([...search.keys()].some((name) => name !== "sort")) showNotice("Nothing found", "Try fewer words, or only the first letters of each, or take a filter away.");
   else showNotice("Nothing is for sale yet", "Goods show here soon after a vendor offers them.");
 }
 
@@ -69,6 +107,7 @@ function showPage(page, namesShards) {
 function showFailure({ status, message }) {
   byId("count").textContent = "";
   byId("more").hidden = true;
+  if (!next) byId("others").hidden = true;
   if (status === 401) {
     byId("login-fault").textContent = token.get() ? "That is not this sidecar's token." : "";
     token.forget();
@@ -96,30 +135,50 @@ async function load() {
   clearTimeout(retryTimer);
   results.setAttribute("aria-busy", String(!next));
   byId("count").textContent = "Searching…";
-  const fault = checkPrices(search);
-  const answer = fault
-    ? new RequestError(fault, 400)
-    : await getJson("v1/public/market", { query: { ...search, limit: PAGE_SIZE, after: next }, bearer: token.get() }).catch((error) => error);
+  const fault = checkForm(search);
+  const answer = fault ? new RequestError(fault, 400) : await (next ? ask(scope, PAGE_SIZE, next) : askFromStart(PAGE_SIZE)).catch((error) => error);
   const known = await shards;
   if (request !== latestRequest) return;
 
   results.setAttribute("aria-busy", "false");
-  if (!next) results.replaceChildren();
+  if (!next) clearItems();
   const status = answer instanceof RequestError ? answer.status : 200;
   byId("login").hidden = status !== 401;
   byId("search").hidden = byId("summary").hidden = status === 401 || status === 404;
   byId("retry").hidden = true;
   if (answer instanceof RequestError) return showFailure(answer);
-  showPage(answer, known.length > 1);
+  addItems(answer.items, viewOf(search, known.length > 1));
+  describe(answer);
   if (known.length === 0) shards = loadShards();
+}
+
+/** Asks again for as many items as are shown. They stay if that fails. */
+async function refresh() {
+  if (results.getAttribute("aria-busy") === "true") return;
+  const request = ++latestRequest;
+  clearTimeout(retryTimer);
+  results.setAttribute("aria-busy", "true");
+  byId("age-fault").textContent = "";
+  const answer = await askFromStart(Math.min(Math.max(results.childElementCount, PAGE_SIZE), MOST_REFRESHED)).catch((error) => error);
+  const known = await shards;
+  if (request !== latestRequest) return;
+
+  results.setAttribute("aria-busy", "false");
+  if (answer instanceof RequestError) {
+    byId("age-fault").textContent = "The refresh failed. Try again in a while.";
+    return;
+  }
+  renewItems(answer.items, viewOf(search, known.length > 1));
+  byId("retry").hidden = true;
+  describe(answer);
 }
 
 function startSearch() {
   clearTimeout(typingTimer);
   search = readForm();
   next = undefined;
-  document.title = search.q ? `${search.q} · Vendor market` : "Vendor market";
-  byId("clear").hidden = Object.keys(search).length === 0;
+  document.title = search.has("q") ? `${search.get("q")} · Vendor market` : "Vendor market";
+  byId("clear").hidden = search.toString() === "";
   byId("more").hidden = true;
   load();
 }
@@ -136,6 +195,8 @@ function searchByAddress() {
 
 byId("search").addEventListener("input", ({ target }) => {
   clearTimeout(typingTimer);
+  // New words begin with the titles again.
+  if (target === byId("q")) includeProperties(false);
   if (target instanceof HTMLInputElement) typingTimer = setTimeout(searchByForm, TYPING_MS, target.name);
   else searchByForm();
 });
@@ -158,6 +219,12 @@ byId("login").addEventListener("submit", (event) => {
   shards = loadShards();
   load().then(() => byId("q").focus());
 });
+byId("others").addEventListener("click", () => {
+  includeProperties(scope === "title");
+  searchByForm();
+});
+watchBounds(searchByForm);
+byId("refresh").addEventListener("click", refresh);
 byId("more").addEventListener("click", load);
 byId("retry").addEventListener("click", load);
 addEventListener("popstate", searchByAddress);

@@ -125,7 +125,6 @@ def test_filters_by_number_by_keyboard(page, armoury):
     fill_in(page, "Damage Increase", "30")
     expect(titles(page)).to_have_text(["Bow", "Club"])
     expect(page.locator("mark")).to_have_text(["Damage Increase 35%", "Damage Increase 50%"])
-    expect(page.get_by_label("At most")).to_have_attribute("placeholder", "50")
     fill_in(page, "", "29")
     expect(page.get_by_role("alert")).to_contain_text("is above its")
     page.get_by_label("At most").fill("50")
@@ -193,6 +192,7 @@ def test_old_results_say_so_and_a_refresh_keeps_the_place(page, public):
     card = page.locator(".item", has_text="Gem 70")
     card.locator("summary").click()
     expect(page.locator("#age")).to_be_hidden()
+    place = card.bounding_box()
 
     public.deliver(vendor(1, items=[]))
     await_total(public, 95)
@@ -200,7 +200,6 @@ def test_old_results_say_so_and_a_refresh_keeps_the_place(page, public):
     page.on("request", lambda request: searches.extend(re.findall(r"market\?.*", request.url)))
     page.clock.fast_forward("05:00")
     expect(page.get_by_text("Results from 5 min ago")).to_be_in_viewport()
-    place = card.bounding_box()
     refresh = page.get_by_role("button", name="Refresh")
     page.context.set_offline(True)
     refresh.press("Enter")

@@ -9,8 +9,8 @@ const SIDES = ["min", "max"];
 const MOST_BOUNDS = 8;
 const NAMES_KEEP_MS = 60_000;
 
-/** @type {Map<string, Record<Side, number>>} The range of each property that is for sale. */
-let ranges = new Map();
+/** @type {string[]} Those of the properties that are for sale. */
+let names = [];
 let askedAt = 0;
 
 const rows = () => Array.from(byId("bounds").children);
@@ -24,12 +24,8 @@ const input = (row, name) => /** @type {HTMLInputElement} */ (row.querySelector(
 /** @param {Element} row */
 const nameIn = (row) => input(row, "property").value.trim();
 
-function updateRows() {
+function limitRows() {
   byId("add-bound").hidden = rows().length >= MOST_BOUNDS;
-  for (const row of rows()) {
-    const range = ranges.get(propertyName(nameIn(row)));
-    for (const side of SIDES) input(row, side).placeholder = range ? number(range[side]) : "Any";
-  }
 }
 
 /** Most visitors never filter by number, so the names are asked for only when one does. */
@@ -42,9 +38,8 @@ async function loadNames() {
     askedAt = 0;
     return;
   }
-  ranges = new Map(items.map((item) => [item.name, item]));
+  names = items.map(({ name }) => name);
   byId("property-names").replaceChildren(...items.map(({ name, min, max }) => new Option(`${name} (${number(min)} to ${number(max)})`, name)));
-  updateRows();
 }
 
 function addRow(name = "") {
@@ -71,7 +66,7 @@ export function fillBounds(given) {
     const row = rows().find((one) => nameIn(one) === name && !input(one, side).value) ?? addRow(name);
     input(row, side).value = value;
   }
-  updateRows();
+  limitRows();
 }
 
 /**
@@ -89,20 +84,19 @@ export function checkBounds() {
 }
 
 /** @returns {string | undefined} A name in the form that nothing for sale has, as far as is known. */
-export const unknownProperty = () => rows().map(nameIn).find((name) => name && ranges.size > 0 && !ranges.has(propertyName(name)));
+export const unknownProperty = () => rows().map(nameIn).find((name) => name && names.length > 0 && !names.includes(propertyName(name)));
 
 /** @param {() => void} onRemoval */
 export function watchBounds(onRemoval) {
   byId("add-bound").addEventListener("click", () => {
     input(addRow(), "property").focus();
-    updateRows();
+    limitRows();
   });
   byId("bounds").addEventListener("focusin", loadNames);
-  byId("bounds").addEventListener("input", updateRows);
   byId("bounds").addEventListener("click", ({ target }) => {
     if (!(target instanceof HTMLButtonElement)) return;
     target.closest("li")?.remove();
-    updateRows();
+    limitRows();
     byId("add-bound").focus();
     onRemoval();
   });

@@ -1,5 +1,5 @@
 // One item of the market, as a card.
-import { counted, element, number, playerText } from "./common.js";
+import { element, number, playerText } from "./common.js";
 
 /** @typedef {import("./common.js").Json} Json */
 /** @typedef {{ words: string[], bounded: string[], namesShard: boolean }} View What to mark and to show. */
@@ -98,7 +98,7 @@ export function itemCard(item, { words, bounded, namesShard }) {
     element("div", "offer", element("h2", "", ...titled(item, words)), price(item)),
     item.description && element("p", "description", marked(item.description, words)),
     list("properties", properties.map((line) => element("li", "", property(line)))),
-    contents.length > 0 && element("p", "faint", `Holds ${counted(contents.length, "item")}`),
+    contents.length > 0 && element("p", "faint", "Holds"),
     list("contents", contents.map((held) => element("li", "", ...titled(held, words)))),
     seller(item.vendor, namesShard && item.shard),
   );

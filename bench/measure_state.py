@@ -1,6 +1,7 @@
 """Measures what the state costs: memory, time to ready after a kill, and CPU a frame.
 
-No broker runs, and the search index is off. Half of the entities are vendors, each with a timer, and half are houses.
+No broker runs, and the search index is off. Half of the entities are vendors, each with a timer,
+and half are houses.
 """
 
 import argparse

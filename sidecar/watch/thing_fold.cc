@@ -269,11 +269,9 @@ void ThingFold::OnClockWentBack(Instant now) {
       if (past == nullptr) continue;
       if (past->appeared_at > now) past->appeared_at = now;
       past->stated_at = std::min(past->stated_at, now);
-      past->raises.erase(
-          std::ranges::remove_if(past->raises,
-                                 [now](const Past::Raise& raise) { return raise.at > now; })
-              .begin(),
-          past->raises.end());
+      const auto is_ahead = [now](const Past::Raise& raise) { return raise.at > now; };
+      past->raises.erase(std::remove_if(past->raises.begin(), past->raises.end(), is_ahead),
+                         past->raises.end());
     }
   }
   for (const AlertKey& key : shard_.alerts.Keys()) shard_.alerts.Edit(key).clock_went_back = true;

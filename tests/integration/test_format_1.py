@@ -227,7 +227,7 @@ def test_kafka_gets_the_backlog_once_and_of_earlier_events_the_live_ones(begin, 
             e for route in ("/v1/houses", "/v1/vendors") for e in sidecar.get(route).json()["items"]
         ]
         expected += [event for event in EVENTS[:KAFKA] if event in live]
-        wait_for(lambda n=len(expected): len(consumed(broker, *topics)) >= n, "the live events")
+        wait_for(lambda due=expected: len(consumed(broker, *topics)) >= len(due), "the live ones")
         assert sidecar.stop() == 0
     assert by_id(consumed(broker, *topics)) == by_id(expected)
     tombstones = [record.key for record in broker.records(topics[0]) if record.value is None]

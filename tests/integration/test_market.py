@@ -194,7 +194,7 @@ def test_it_finds_what_players_type(goods):
     scroll = "a legendary scroll of Magery (120 Skill)"
     for q, title in {
         "sailors hat": "Sailor's Hat",
-        "sailor’s hats": "Sailor's Hat",
+        "sailor\u2019s hats": "Sailor's Hat",
         "長剣": "古代の長剣",
         "代の": "古代の長剣",
         "古代の長剣": "古代の長剣",
@@ -221,7 +221,7 @@ def test_it_finds_what_players_type(goods):
     "pairs",
     [
         "Ruby Rubies, Knife Knives, Staff Staves, Box Boxes, Torch Torches, Potato Potatoes",
-        "Ratman Ratmen, Łódź lodz, Kılıç kilic, 고대의장검 장검, ﾅｲﾌ ナイフ",
+        "Ratman Ratmen, Łódź lodz, K\u0131l\u0131ç kilic, 고대의장검 장검, ﾅｲﾌ ナイフ",
     ],
 )
 def test_other_numbers_and_spellings_find_each_other(sidecar, pairs):

@@ -5,9 +5,9 @@ import json
 import re
 import subprocess
 import time
-import tomllib
 
 import pytest
+import tomllib
 
 from harness import ROOT, Broker, environment, wait_for
 from harness.frames import house, lines

@@ -7,8 +7,8 @@
 namespace shardwire {
 namespace {
 
-// Readers load a batch whole, so this bounds what they hold.
-constexpr std::size_t kBatchBytes = 120 * kKiB;
+// Readers load a batch whole, and a page of the market reads fifty. Smaller ones compress worse.
+constexpr std::size_t kBatchBytes = 60 * kKiB;
 constexpr std::size_t kUsualEventBytes = 4 * kKiB;
 
 }  // namespace

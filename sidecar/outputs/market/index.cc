@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "absl/strings/match.h"
 #include "outputs/market/listing.h"
@@ -21,15 +22,9 @@ std::int64_t Mixed(std::int64_t sum, std::int64_t more) {
       std::rotl(static_cast<std::uint64_t>(sum ^ more) * 0x9E3779B97F4A7C15, 29));
 }
 
-double ValueIn(Sort sort, double price, double unit_price) {
-  if (sort == Sort::kUnitPrice) return unit_price;
-  return sort == Sort::kPrice ? price : -price;
-}
-
 // What each item meets, with all its lines together.
 void Gather(const std::vector<LineId>& lines, const std::vector<Vocabulary::Demands>& meets,
             std::vector<Vocabulary::Demands>& met) {
-  met.resize(std::max(met.size(), lines.size()));
   Vocabulary::Demands* item = met.data();
   Vocabulary::Demands so_far = 0;
   for (const LineId line : lines) {
@@ -115,6 +110,11 @@ Hits Index::Find(const Search& search) const {
   std::size_t total = 0;
   std::vector<Hit> best;
   std::vector<Vocabulary::Demands> met;
+  std::vector<const Item*> fitting;
+  const double least = search.min_price;
+  const double most = search.max_price;
+  const bool by_unit = search.sort == Sort::kUnitPrice;
+  const double sign = search.sort == Sort::kPriceDown ? -1 : 1;
   Place too_late{std::numeric_limits<double>::infinity()};  // The page is full before it.
   const auto keep_best = [&] {
     if (best.size() <= search.limit + 1) return;
@@ -127,18 +127,24 @@ Hits Index::Find(const Search& search) const {
     if (!key.starts_with(start) ||
         (!search.map.empty() && !absl::EqualsIgnoreCase(vendor.map, search.map)))
       continue;
+    const std::vector<Item>& items = vendor.stock.items;
+    met.resize(std::max(met.size(), items.size()));
     if (all != 0) Gather(vendor.stock.lines, meets, met);
+    // Those that fit are picked with no branch, which would often be foreseen wrongly.
+    fitting.resize(met.size());
     std::size_t count = 0;
-    for (const Item& item : vendor.stock.items) {
-      // With no branch, which would often be foreseen wrongly.
-      const int fits = static_cast<int>(all == 0 || met[count++] == all) &
-                       static_cast<int>(item.price >= search.min_price) &
-                       static_cast<int>(item.price <= search.max_price);
-      total += fits;
-      const Place place{ValueIn(search.sort, item.price, item.unit_price()), item.checksum};
-      if (place.value > too_late.value) continue;
-      if (fits == 0 || place > too_late || place <= search.after) continue;
-      best.push_back({place, vendor.position, item.ordinal, item.unit_price()});
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      fitting[count] = &items[i];
+      count += static_cast<int>(met[i] == all) & static_cast<int>(items[i].price >= least) &
+               static_cast<int>(items[i].price <= most);
+    }
+    total += count;
+    for (const Item* item : std::span(fitting).first(count)) {
+      const double value = by_unit ? item->unit_price() : sign * item->price;
+      if (value > too_late.value) continue;
+      const Place place{value, item->checksum};
+      if (place > too_late || place <= search.after) continue;
+      best.push_back({place, vendor.position, item->ordinal, item->unit_price()});
       if (best.size() > 2 * search.limit + 64) keep_best();
     }
   }

@@ -1016,7 +1016,7 @@ components:
             required: [name, count, min, max]
             properties:
               name: { type: string }
-              count: { type: integer, description: How many items have it. }
+              count: { type: integer, description: How often it occurs. }
               min: { type: number }
               max: { type: number }
     PublicShards:

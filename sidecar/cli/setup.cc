@@ -6,6 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "base/limits.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/settings_flags.h"
@@ -106,10 +107,13 @@ void MentionMissingWords(const std::string& folder) {
   for (const fs::path& place : {data, client.empty() ? data : fs::path(folder) / client}) {
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(place, error)) {
-      if (LowerCase(entry.path().filename().string()) == "cliloc.enu") return;
+      if (LowerCase(entry.path().filename().string()) == "cliloc.enu" &&
+          entry.file_size(error) > kKiB && !error)
+        return;
     }
   }
-  std::cout << "Cliloc.enu was not found. Without it, the market has only class names, and every "
+  std::cout << "Cliloc.enu is missing or nearly empty. Without it, the market has only class "
+               "names, and every "
                "power scroll is just \"Power Scroll\". Copy it from the game's client to "
             << Printable(data.string())
             << ". Once the shard runs, `shardwire status` says if it cannot read one.\n";

@@ -1,7 +1,9 @@
 #include "intake/intake.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "base/counters.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "event/own_kinds.h"
 #include "event/rejection.h"
@@ -23,6 +25,17 @@ std::vector<std::string> NamesOfThings(const catalog::Catalog& catalog) {
   std::vector<std::string> names;
   for (const catalog::Thing& thing : catalog.things()->all) names.emplace_back(thing.name.view());
   return names;
+}
+
+// Of a line that is no JSON: a text that stands before anything is nested.
+std::string_view LeadingText(std::string_view line, std::string_view name) {
+  const std::vector<absl::string_view> parts =
+      absl::StrSplit(Absl(line.substr(0, std::min(kKiB, line.find_first_of("{[", 1)))), '"');
+  for (std::size_t i = 1; i + 3 < parts.size(); ++i) {
+    if (Std(parts[i]) == name && absl::StripAsciiWhitespace(parts[i + 1]) == ":")
+      return Std(parts[i + 2]);
+  }
+  return {};
 }
 
 // The usual frame goes out byte for byte, with `derived` spliced in.
@@ -202,7 +215,14 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
 
 Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line,
                             const Arrival& arrival) {
-  const catalog::Thing* thing = state_.things().OfKind(frame_.kind);
+  std::string_view kind = frame_.kind;
+  std::string_view serial = frame_.fields.Text("serial");
+  // The market must hear of it, since it may have been a vendor's wish not to be listed.
+  if (!frame_.fields && LeadingText(line.text, "kind") == "vendor.listing") {
+    kind = "vendor.listing";
+    serial = LeadingText(line.text, "serial");
+  }
+  const catalog::Thing* thing = state_.things().OfKind(kind);
   const std::string key =
       thing != nullptr && thing->key != "serial" ? SubjectOf(frame_.fields, thing->key) : "";
   AppendRejection(log_, {.shard = session.shard,
@@ -210,8 +230,8 @@ Intake::Fate Intake::Reject(const link::Session& session, const link::Line& line
                          .problem = *FirstError(problems_),
                          .line = line.text,
                          .seq = frame_.seq,
-                         .frame_kind = frame_.kind,
-                         .serial = ParseSerial(frame_.fields.Text("serial")),
+                         .frame_kind = kind,
+                         .serial = ParseSerial(serial),
                          .key = key});
   processor_.OnOwnEvent();
   Count(Counter::kFramesRejected);

@@ -54,9 +54,11 @@ struct Fact {
   Fact(std::string_view kind, bool known, Fields event_data, const Derived& facts,
        const catalog::Things& things);
 
-  bool TurnsOff(Symbol name) const {
-    return (type == Type::kHello || type == Type::kOptions) &&
-           !data.Object("options").Bool(Cat(name.view(), ".enabled")).value_or(true);
+  // Whether the shard sends that thing, where this says so.
+  std::optional<bool> Sends(Symbol name) const {
+    if (type != Type::kHello && type != Type::kOptions) return std::nullopt;
+    const auto enabled = data.Object("options").Bool(Cat(name.view(), ".enabled"));
+    return type == Type::kHello ? enabled.value_or(true) : enabled;
   }
 
   Type type = Type::kOther;

@@ -123,13 +123,14 @@ struct Holdings {
   bool swept_before = false;
   Position doubted_at = 0;  // What was last stated before this event raises nothing.
   Doubt doubt{};
-  Position turned_off_at = 0;  // When the shard last said that it does not send them.
+  bool is_off = false;         // The shard has said that it does not send them,
+  Position turned_off_at = 0;  // and this is the last event about them from such a time.
   std::string topic;
 
   // All but the table.
   static void Members(auto& self, auto& archive) {
     archive(1, self.sweep)(2, self.swept_before)(3, self.doubted_at)(4, self.doubt)(5, self.topic);
-    archive(6, self.turned_off_at);
+    archive(6, self.turned_off_at)(7, self.is_off);
   }
 };
 

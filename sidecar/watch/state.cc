@@ -32,10 +32,14 @@ void VoidSweeps(ShardState& shard) {
   for (auto& [name, holdings] : shard.holdings) holdings.sweep = {.open = holdings.sweep.open};
 }
 
-void ApplyOptions(ShardState& shard, const Fact& fact) {
+void ApplyOptions(ShardState& shard, const Fact& fact, const catalog::Things& things) {
   const Fields options = fact.data.Object("options");
-  for (auto& [name, holdings] : shard.holdings) {
-    if (!fact.TurnsOff(name)) continue;
+  for (const catalog::Thing& thing : things.all) {
+    const std::optional<bool> sends = fact.Sends(thing.name);
+    if (!sends || (*sends && !shard.holdings.contains(thing.name))) continue;
+    Holdings& holdings = shard.HoldingsOf(thing);
+    holdings.is_off = !*sends;
+    if (*sends) continue;
     holdings.doubted_at = holdings.turned_off_at = fact.position;
     holdings.doubt = Doubt::kTurnedOff;
     holdings.sweep = {};
@@ -57,7 +61,6 @@ void ApplyHello(ShardState& shard, const Fact& fact) {
     for (auto& [name, holdings] : shard.holdings) holdings.sweep = {};
     CastDoubt(shard, fact, Doubt::kNewBoot);
   }
-  ApplyOptions(shard, fact);
 }
 
 void CountRejection(std::vector<RejectionCause>& causes, const Fact& fact) {
@@ -149,11 +152,12 @@ void State::Apply(const Fact& fact) {
     case Type::kUnconfirmed:
       return ApplyLogin(shard, fact, settings_);
     case Type::kHello:
-      return ApplyHello(shard, fact);
+      ApplyHello(shard, fact);
+      return ApplyOptions(shard, fact, *things_);
     case Type::kHeartbeat:
       return ApplyHeartbeat(shard, fact);
     case Type::kOptions:
-      return ApplyOptions(shard, fact);
+      return ApplyOptions(shard, fact, *things_);
     case Type::kGap:
       VoidSweeps(shard);
       return CastDoubt(shard, fact, Doubt::kGap);

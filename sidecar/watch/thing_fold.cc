@@ -106,6 +106,7 @@ void ThingFold::OnReplaced(const Route& route, Position position) {
 }
 
 void ThingFold::OnListing(Holdings& holdings, const Fact& fact) {
+  if (holdings.is_off) holdings.turned_off_at = fact.position;
   Entity& entity = holdings.table.Edit(fact.key);
   // Keys are reused, so with another owner it is as good as another thing.
   if ((entity.position == 0 && !entity.has_alert()) || entity.acct != fact.acct ||

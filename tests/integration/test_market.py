@@ -126,6 +126,7 @@ OFF = {"kind": "server.options", "t": T, "options": {"vendors.enabled": False}}
         [SHOP | {"searchable": False}],
         [SHOP | {"searchable": False, "x": "west"}],
         [OFF],
+        [OFF, SHOP],
         [vendor(1)],
     ],
 )
@@ -135,10 +136,18 @@ def test_what_is_gone_is_not_found_until_it_is_listed_again(start, stocked, endi
     stocked.kill()
     again = start()
     assert prices(again) == []
-    again.deliver(SHOP)
+    again.deliver(OFF | {"options": {"vendors.enabled": True}}, SHOP)
     await_prices(again, [100, 500, 800, 900])
     again.kill()
     assert prices(start()) == [100, 500, 800, 900]
+
+
+@pytest.mark.parametrize("name", [b"\xff", rb"\ud83d", b"x" * 600_000], ids=len)
+def test_a_listing_that_cannot_be_parsed_hides_its_vendor(stocked, name):
+    link = stocked.tcp()
+    frame = SHOP | {"searchable": False, "seq": link.hello()["ack"] + 1}
+    link.write(json.dumps(frame).encode().replace(b"Odo", name) + b"\n")
+    await_prices(stocked, [])
 
 
 def test_a_moved_shop_keeps_its_items(stocked):
@@ -207,6 +216,8 @@ def test_it_finds_what_players_type(goods):
     }.items():
         assert titles(goods, q=q) == [title], q
     assert titles(goods, q="剣長") == []
+    goods.deliver(vendor(2, items=[{"name": "BODCover", "title": "O'Brien", "price": 1}]))
+    await_prices(goods, [1], q="obrien bod cover")
     assert titles(goods, q="stone", **{"in": "title"}) == ["Travel Stone"]
     assert titles(goods, q="stone") == ["Travel Stone", "Katana"]
     assert titles(goods, min="Damage Increase:30") == ["Katana"]
@@ -255,6 +266,8 @@ def test_numbers_have_names_signs_and_bounds(sidecar):
         "min=luck:1&max=luck:30": [1],
         "min=luck:1&min=mage+weapon+skill:-10": [1],
         "max=weapon+speed+s:2.5&q=excep": [1],
+        "max=weapon+speed:3": [1],
+        "min=mage+weapon+skills:-10": [1],
         "max=strength:100": [],
     }.items():
         items = sidecar.get(f"/v1/public/market?{query}").json()["items"]
@@ -267,7 +280,10 @@ def test_only_one_good_counts_as_pieces(sidecar):
         contents = [{"title": f"{amount} {title}", "amount": amount} for amount, title in stacks]
         return {"title": "Bag", "price": price, "contents": contents}
 
-    same, mixed = bag(30, (40, "Ingots"), (20, "ingots")), bag(60, (40, "Ingots"), (20, "Boards"))
+    same, mixed = (
+        bag(30, (40, "Ingots"), (19, "ingots"), (1, "Ingot")),
+        bag(60, (40, "Ingots"), (20, "Boards")),
+    )
     sidecar.deliver(vendor(1, items=[same, mixed]))
     await_prices(sidecar, [30, 60])
     assert [item["unitPrice"] for item in search(sidecar)["items"]] == [0.5, 60]

@@ -157,7 +157,7 @@ def test_it_adopts_the_data_folder_of_an_earlier_run(run, servuo, tmp_path):
 
 
 def test_it_says_when_the_games_words_are_missing(run, servuo, write):
-    assert "Cliloc.enu was not found" in run("setup", servuo)
-    client = write("client/cliloc.ENU", "").parent
+    assert "Cliloc.enu is missing" in run("setup", servuo)
+    client = write("client/cliloc.ENU", 2000 * "x").parent
     write("my shard/Config/DataPath.cfg", f"CustomPath={client}\r\n")
     assert "Cliloc.enu" not in run("setup", servuo)

@@ -105,6 +105,6 @@ def test_it_upgrades_the_last_release_with_its_data(tmp_path):
         shell("dpkg --install /new.deb </dev/null")
         await_new_process(shell, pid)
         assert stored(shell)[: len(acked)] == acked
-        assert "is sound: format 2" in shell(f"{AS_SERVICE} store verify")
+        assert "is sound: format 3" in shell(f"{AS_SERVICE} store verify")
         assert shell("tail -n 1 /etc/shardwire/shardwire.toml") == "# mine"
         assert shell("systemctl is-enabled shardwire") == "enabled"

@@ -40,6 +40,13 @@ absl::Status Indexer::StartAnew() {
                                                        .limit = SIZE_MAX,
                                                        .thing = "vendors",
                                                        .only_current = true}));
+  off_.clear();
+  state_.Locked([this] {
+    for (const auto& [name, shard] : state_.shards()) {
+      const auto vendors_of = shard.holdings.find(Symbol("vendors"));
+      if (vendors_of != shard.holdings.end() && vendors_of->second.is_off) off_.insert(name);
+    }
+  });
   whole_at_ = feed_.end();
   to_fill_.clear();
   for (const watch::Selected& vendor : vendors) to_fill_.push_back(vendor.position);
@@ -82,9 +89,13 @@ bool Indexer::Take(const Record& record) {
     return false;
   const watch::Fact fact = reader_.Read(record, things_);
   if (fact.thing == vendors_ && !fact.key.empty()) {
+    const bool is_public = fact.type == watch::Fact::Type::kListing && !off_.contains(fact.shard);
     index.Put(Cat(fact.shard, "/", fact.key.view()), record.position,
-              fact.type == watch::Fact::Type::kListing ? fact.data : Fields());
-  } else if (fact.TurnsOff(vendors_->name)) {
+              is_public ? fact.data : Fields());
+  } else if (const std::optional<bool> sends = fact.Sends(vendors_->name); sends == true) {
+    off_.erase(Cat(fact.shard));
+  } else if (sends == false) {
+    off_.emplace(fact.shard);
     index.RemoveShard(fact.shard);
   }
   return true;

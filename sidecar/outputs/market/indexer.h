@@ -1,6 +1,7 @@
 // The output that builds the market's index from the state, and keeps it in step with the vendors.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,9 @@ class Indexer final : public outputs::Output {
   const catalog::Thing* const vendors_ = things_.Named("vendors");
   watch::FactReader reader_;
   Stage stage_ = Stage::kOutdated;
-  std::vector<Position> to_fill_;  // The last comes first.
-  Position whole_at_ = 0;          // Searches wait until it has followed this far.
+  std::vector<Position> to_fill_;           // The last comes first.
+  std::set<std::string, std::less<>> off_;  // The shards whose vendors are turned off.
+  Position whole_at_ = 0;                   // Searches wait until it has followed this far.
 };
 
 }  // namespace shardwire::market

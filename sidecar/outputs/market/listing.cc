@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "absl/strings/strip.h"
+#include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "outputs/market/words.h"
 
 namespace shardwire::market {
 
@@ -53,9 +54,11 @@ std::uint32_t Ware::Pieces() const {
   ForEachHeld([&](const Fields& stack) {
     const std::int64_t count = std::max<std::int64_t>(stack.Integer("amount").value_or(1), 1);
     // A stack's title begins with its amount.
-    const std::string own =
-        LowerCase(Std(absl::StripPrefix(Absl(stack.Text("title")), Cat(count, " "))));
-    is_mixed = is_mixed || (good && *good != own);
+    std::vector<std::string> words = FoldedWords(stack.Text("title"));
+    if (!words.empty() && words.front() == Cat(count)) words.erase(words.begin());
+    const std::string own = absl::StrJoin(words, " ");
+    is_mixed = is_mixed || own.empty() ||
+               (good && *good != own && std::ranges::count(OtherNumbersOf(own), *good) == 0);
     good = own;
     held += static_cast<double>(count);
   });

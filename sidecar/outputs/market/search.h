@@ -40,7 +40,7 @@ struct Search {
 
 struct Property {
   std::string name;
-  std::uint64_t count = 0;  // Of the items that have it.
+  std::uint64_t count = 0;  // Of its lines, in all items.
   double least = 0;
   double most = 0;
 };

@@ -65,7 +65,12 @@ std::vector<Vocabulary::Demands> Vocabulary::Meets(const Search& search) const {
     demand <<= 1;
   }
   for (const Search::Bound& bound : search.bounds) {
-    if (const auto found = by_property_name_.find(bound.name); found != by_property_name_.end()) {
+    // A unit is part of the name, as in "1 Stone", "6 Stones" and "2.5s".
+    std::vector<std::string> names = OtherNumbersOf(bound.name);
+    names.insert(names.end(), {bound.name, bound.name + " s"});
+    for (const std::string& name : names) {
+      const auto found = by_property_name_.find(name);
+      if (found == by_property_name_.end()) continue;
       for (const LineId line : found->second)
         met[line] |= values_[line] >= bound.least && values_[line] <= bound.most ? demand : 0;
     }

@@ -131,10 +131,12 @@ std::vector<std::string> FoldedWords(std::string_view text) {
 
 void ForEachWordOfLine(std::string_view line, absl::FunctionRef<void(std::string_view)> visit) {
   ForEachWord(line, 1, visit);
+  if (line.find('\'') != std::string_view::npos || line.find("’") != std::string_view::npos)
+    ForEachWord(absl::StrReplaceAll(Absl(line), {{"'", ""}, {"’", ""}}), 1, visit);
 }
 
 std::vector<std::string> WordsOfQuery(std::string_view query) {
-  static const RE2 kPossessive(R"((\pL)['’][sS](\PL|$))");
+  static const RE2 kPossessive(R"((\pL)['’ʼ][sS](\PL|$))");
   std::string plain = ValidUtf8(query, SIZE_MAX);
   RE2::GlobalReplace(&plain, kPossessive, R"(\1\2)");
   std::set<std::string> words;
@@ -144,7 +146,9 @@ std::vector<std::string> WordsOfQuery(std::string_view query) {
 
 std::string WithItsParts(std::string_view class_name) {
   static const RE2 kJoint(R"((\p{Ll})(\p{Lu}|\d))");
+  static const RE2 kAfterCapitals(R"((\p{Lu})(\p{Lu}\p{Ll}))");
   std::string parts(class_name);
+  RE2::GlobalReplace(&parts, kAfterCapitals, R"(\1 \2)");
   RE2::GlobalReplace(&parts, kJoint, R"(\1 \2)");
   return Cat(class_name, " ", parts);
 }

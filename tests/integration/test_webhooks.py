@@ -12,7 +12,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from harness import shardwire, wait_for
 from harness.accounts import removed
 from harness.frames import HOUR, T, beat, data_of, house, login, padded, types, vendor_due
-from harness.receiver import SECRET, URL_TOKEN, Answer, await_webhook
+from harness.receiver import SECRET, URL_TOKEN, Answer, await_webhook, check_signature
 from harness.sidecar import FREE_PORTS
 
 AT_ONCE = {"notices.gather": "0s", "notices.quiet": "0s"}
@@ -28,14 +28,6 @@ def decay(serial, acct, stage, minute, **fields):
     """With a later frame, so that the shard's clock passes any notice that is due."""
     t = T + minute * 60_000
     return house(serial, ownerAcct=acct, stage=stage, t=t, **fields), beat(0, t=t + 90_000)
-
-
-def check_signature(post):
-    try:
-        Webhook(SECRET).verify(post.body, post.headers)
-    except WebhookVerificationError:
-        return Answer(401)
-    return Answer()
 
 
 def latest_notice(sidecar, acct):

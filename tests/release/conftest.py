@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from harness import ROOT, Broker
-from harness.receiver import Receiver
+from harness.receiver import Receiver, check_signature
 
 DIST = ROOT / "build/dist"
 
@@ -49,7 +49,7 @@ def tls_receiver(certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate)
     with closing(Receiver()) as receiver:
-        receiver.listen(context)
+        receiver.listen(context).answer = check_signature
         receiver.origin = receiver.origin.replace("127.0.0.1", "localhost")
         flags = [f"--set={key}={value}" for key, value in receiver.settings().items()]
         yield receiver, ["webhook", "test", "site", *flags]

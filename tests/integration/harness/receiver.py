@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from standardwebhooks import Webhook, WebhookVerificationError
+
 from harness.frames import Json
 from harness.sidecar import Sidecar
 from harness.waiting import wait_for
@@ -39,6 +41,14 @@ class Answer:
     body: bytes = b""
     hangs: bool = False
     breaks_off: bool = False
+
+
+def check_signature(post: Post) -> Answer:
+    try:
+        Webhook(SECRET).verify(post.body, post.headers)
+    except WebhookVerificationError:
+        return Answer(401)
+    return Answer()
 
 
 class Receiver:

@@ -39,31 +39,43 @@ std::optional<bool> IsCompacted(rd_kafka_t* client, const std::string& topic) {
   return std::nullopt;
 }
 
-}  // namespace
+struct Contact {
+  std::unique_ptr<std::string> last_error;  // The client writes it, so it must outlive the client.
+  Client client;
+  TopicList topics;
+};
 
-absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& options) {
+absl::StatusOr<Contact> MakeContact(const Options& options) {
   SW_ASSIGN(Conf conf, ProducerConf(options, {}));
-  std::string last_error = "no answer";
-  rd_kafka_conf_set_opaque(conf.get(), &last_error);
+  Contact contact{std::make_unique<std::string>("no answer")};
+  rd_kafka_conf_set_opaque(conf.get(), contact.last_error.get());
   rd_kafka_conf_set_log_cb(conf.get(), nullptr);
   rd_kafka_conf_set_error_cb(conf.get(),
                              [](rd_kafka_t*, int error, const char* reason, void* last) {
                                if (error != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
                                  *static_cast<std::string*>(last) = reason;
                              });
-  SW_ASSIGN(const Client client, MakeClient(RD_KAFKA_PRODUCER, std::move(conf)));
+  SW_ASSIGN(contact.client, MakeClient(RD_KAFKA_PRODUCER, std::move(conf)));
 
-  const absl::StatusOr<TopicList> listed = ListTopics(client.get(), options, kInspectionMs);
-  rd_kafka_poll(client.get(), 0);
-  if (!listed.ok()) return Failure("no broker is reachable at ", options.brokers, ": ", last_error);
+  absl::StatusOr<TopicList> listed = ListTopics(contact.client.get(), options, kInspectionMs);
+  rd_kafka_poll(contact.client.get(), 0);
+  if (!listed.ok())
+    return Failure("no broker is reachable at ", options.brokers, ": ", *contact.last_error);
+  contact.topics = *std::move(listed);
+  return contact;
+}
 
+}  // namespace
+
+absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& options) {
+  SW_ASSIGN(const Contact contact, MakeContact(options));
   std::map<std::string, FoundTopic> found;
   for (const Topic& topic : options.topics) {
-    const auto one = listed->find(topic.name);
-    if (one == listed->end()) continue;
+    const auto one = contact.topics.find(topic.name);
+    if (one == contact.topics.end()) continue;
     FoundTopic& facts = found[topic.name] = {one->second};
     if (!topic.compacted) continue;
-    facts.compacted = IsCompacted(client.get(), options.FullName(topic.name));
+    facts.compacted = IsCompacted(contact.client.get(), options.FullName(topic.name));
     if (facts.leaderless_partitions > 0) continue;
     SW_ASSIGN(const auto sample,
               Survey::Open(options, topic.name, Ends(facts.partitions), Survey::Extent::kSample));
@@ -74,9 +86,10 @@ absl::StatusOr<std::map<std::string, FoundTopic>> InspectTopics(const Options& o
 }
 
 absl::Status AddLiveKeys(const Options& options, outputs::Errand& errand) {
-  SW_ASSIGN(const auto found, InspectTopics(options));
-  for (const auto& [name, topic] : found) {
-    if (!options.Find(name)->compacted) continue;
+  SW_ASSIGN(const Contact contact, MakeContact(options));
+  for (const auto& [name, topic] : contact.topics) {
+    const Topic* ours = options.Find(name);
+    if (ours == nullptr || !ours->compacted) continue;
     SW_ASSIGN(const auto survey,
               Survey::Open(options, name, Ends(topic.partitions), Survey::Extent::kWhole));
     SW_TRY(survey->Finish());

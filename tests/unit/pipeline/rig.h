@@ -41,6 +41,22 @@ inline std::uint64_t NumberFromEnvironment(const char* name, std::uint64_t other
   return text.empty() ? otherwise : std::stoull(text);
 }
 
+// The real delivery, with producers that write to `broker`.
+inline outputs::Follower* AddFakeKafka(outputs::Outputs& outputs, const store::Journal& journal,
+                                       const config::Settings& settings,
+                                       const catalog::Catalog& catalog, FakeBroker& broker,
+                                       simulate::Dice& dice, Clock& clock) {
+  outputs::Follower* const follower = outputs.Add(kafka::IdentityOf({}), journal, clock).value();
+  const auto make_producer = [&broker, &dice](const kafka::Options& options, const auto&...) {
+    return std::make_unique<FakeProducer>(broker, options, dice);
+  };
+  follower->Attach(kafka::Delivery::Make(
+                       kafka::OptionsFrom(settings.kafka, catalog.overlay(), journal.id()).value(),
+                       follower->feed(), journal.last().epoch, clock, make_producer)
+                       .value());
+  return follower;
+}
+
 // How a new consumer of the compacted topics differs from the state routes. Empty if it does not.
 inline std::string Mismatch(FakeBroker& broker, intake::DataFolder& data,
                             const catalog::Catalog& catalog, simulate::Dice& dice) {
@@ -111,14 +127,7 @@ class Rig {
     data_ = *std::move(opened);
     const store::Journal& journal = *data_->journal;
     outputs_.emplace();
-    kafka_ = outputs_->Add(kafka::IdentityOf({}), journal, clock).value();
-    const auto make_producer = [this](const kafka::Options& options, const auto&...) {
-      return std::make_unique<FakeProducer>(broker, options, dice);
-    };
-    kafka_->Attach(
-        kafka::Delivery::Make(kafka::OptionsFrom(settings_.kafka, catalog_.overlay(), 0).value(),
-                              kafka_->feed(), journal.last().epoch, clock, make_producer)
-            .value());
+    kafka_ = AddFakeKafka(*outputs_, journal, settings_, catalog_, broker, dice, clock);
     loop_ = std::make_unique<intake::Loop>(settings_, catalog_, "", *data_, *outputs_, clock);
     link.Attach(loop_->receiver());
     ReadJournalAfter(journal.trimmed());

@@ -238,15 +238,7 @@ class Year {
     Require(opened.ok(), "the sidecar does not start: ", opened.status().message());
     data_ = *std::move(opened);
     const store::Journal& journal = *data_->journal;
-    kafka_ = outputs_.emplace().Add(kafka::IdentityOf({}), journal, clock_).value();
-    const auto make_producer = [this](const kafka::Options& options, const auto&...) {
-      return std::make_unique<FakeProducer>(broker_, options, dice_);
-    };
-    kafka_->Attach(
-        kafka::Delivery::Make(
-            kafka::OptionsFrom(settings_.kafka, catalog_.overlay(), journal.id()).value(),
-            kafka_->feed(), journal.last().epoch, clock_, make_producer)
-            .value());
+    kafka_ = AddFakeKafka(outputs_.emplace(), journal, settings_, catalog_, broker_, dice_, clock_);
     web_.Attach(*outputs_, journal, clock_);
     loop_ = std::make_unique<intake::Loop>(settings_, catalog_, "", *data_, *outputs_, clock_);
     links_.Attach(loop_->receiver());

@@ -10,6 +10,7 @@ shardwire_folder(os PUBLIC sw_base)
 shardwire_folder(json PUBLIC sw_os simdjson::simdjson)
 shardwire_folder(event PUBLIC sw_json)
 shardwire_folder(config PUBLIC sw_event PRIVATE tomlplusplus::tomlplusplus absl::time)
+shardwire_folder(transfer PUBLIC sw_os PkgConfig::curl)
 
 shardwire_folder(link PUBLIC sw_event PRIVATE PkgConfig::zmq)
 shardwire_folder(schema PUBLIC sw_event PRIVATE PkgConfig::re2 PkgConfig::pcre2 PkgConfig::utf8proc)
@@ -20,21 +21,23 @@ shardwire_folder(http PUBLIC sw_event PRIVATE absl::time ZLIB::ZLIB)
 
 shardwire_folder(catalog PUBLIC sw_config sw_derive sw_schema)
 shardwire_folder(watch PUBLIC sw_catalog)
+shardwire_folder(notify PUBLIC sw_watch sw_store PRIVATE PkgConfig::re2)
 
 shardwire_folder(outputs PUBLIC sw_store)
 shardwire_folder(outputs/kafka PUBLIC sw_outputs sw_config PRIVATE PkgConfig::rdkafka)
 shardwire_folder(outputs/market PUBLIC sw_outputs sw_watch
   PRIVATE PkgConfig::re2 PkgConfig::utf8proc)
-shardwire_folder(outputs/owed PUBLIC sw_outputs)
-shardwire_folder(outputs/webhook PUBLIC sw_outputs_owed sw_config
-  PRIVATE PkgConfig::curl OpenSSL::Crypto)
+shardwire_folder(outputs/owed PUBLIC sw_outputs sw_notify PRIVATE OpenSSL::Crypto)
+shardwire_folder(outputs/discord PUBLIC sw_outputs_owed sw_transfer)
+shardwire_folder(outputs/mail PUBLIC sw_outputs_owed sw_transfer PRIVATE absl::time PkgConfig::re2)
+shardwire_folder(outputs/webhook PUBLIC sw_outputs_discord PRIVATE OpenSSL::Crypto)
 shardwire_folder(upkeep PUBLIC sw_link sw_watch sw_outputs_owed)
 shardwire_folder(intake PUBLIC sw_upkeep)
 shardwire_folder(control PUBLIC sw_intake)
 shardwire_folder(conform PUBLIC sw_intake)
 shardwire_folder(api PUBLIC sw_control sw_http sw_outputs_market sw_outputs_kafka PRIVATE prometheus-cpp::core
   OpenSSL::Crypto)
-shardwire_folder(pipeline PUBLIC sw_api sw_outputs_webhook)
+shardwire_folder(pipeline PUBLIC sw_api sw_outputs_webhook sw_outputs_mail)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
 add_executable(shardwire ${commands})

@@ -19,6 +19,8 @@ namespace Shardwire
         private static readonly TimeSpan TickEvery = TimeSpan.FromMilliseconds(25);
         private static readonly TimeSpan LastWordsWait = TimeSpan.FromSeconds(2);
         private static readonly TimeSpan SaveNoticeWait = TimeSpan.FromMilliseconds(50);
+        // By then the game has noted the login, and its own welcome has gone by.
+        private static readonly TimeSpan GreetAfter = TimeSpan.FromSeconds(1);
         private static readonly Stopwatch Uptime = Stopwatch.StartNew();
         private static readonly JsonWriter Json = new JsonWriter();
         private static readonly List<ISweeper> Sweepers = new List<ISweeper>();
@@ -30,7 +32,9 @@ namespace Shardwire
         private static AccountRemovals accounts;
         private static Logins logins;
         private static LinkCodes linkCodes;
-        private static LinkCommand linkCommand;
+        private static PlayerCommand linkCommand;
+        private static Questions questions;
+        private static PlayerCommand notifyCommand;
         private static Action addOwnThings;
         private static long connectsSeen;
         private static long dropsReported;
@@ -99,10 +103,13 @@ namespace Shardwire
             if (settings.LinkUrl != null)
             {
                 linkCodes = new LinkCodes(settings.LinkUrl, accounts, link);
-                linkCommand = new LinkCommand(settings.LinkCommand, linkCodes);
-                // Timers first run when every script has been initialised.
-                Timer.DelayCall(TimeSpan.Zero, () => Log.Guard("adding the link command", linkCommand.Register));
+                linkCommand = new PlayerCommand(settings.LinkCommand, "link", "link their accounts", command => linkCodes.Give(command.Mobile));
             }
+            questions = new Questions(accounts, Sweepers[0], link);
+            notifyCommand = new PlayerCommand(settings.NotifyCommand, "notify", "see their warnings",
+                command => questions.Ask(command.Mobile, notifyCommand.Typed, Game.TakeWords(command)));
+            if (settings.Greet)
+                EventSink.Login += e => Timer.DelayCall(GreetAfter, () => Log.Guard("greeting", () => questions.Ask(e.Mobile, notifyCommand.Typed, null)));
 
             Action tick = Tick;
             Timer.DelayCall(TickEvery, TickEvery, () => Log.Guard("sweeping", tick)).Priority = TimerPriority.TenMS;
@@ -120,6 +127,7 @@ namespace Shardwire
                 SweepNow();
             }
             AnswerRequests();
+            questions.Tick();
             SendHeartbeatIfDue();
             RunSlice();
             vendors.WatchDue();
@@ -220,8 +228,8 @@ namespace Shardwire
             link.Stop(LastWordsWait);
         }
 
-        [Usage("Shardwire [link]")]
-        [Description("Shows the state of the link to the shardwire sidecar, or gives you a code for the website.")]
+        [Usage("Shardwire [link | notify WORDS]")]
+        [Description("Shows the state of the link to the shardwire sidecar, or does what the players' commands do.")]
         private static void OnCommand(CommandEventArgs command)
         {
             Log.Guard("answering a command", () =>
@@ -229,6 +237,11 @@ namespace Shardwire
                 if (linkCodes != null && command.ArgString.Trim().Equals("link", StringComparison.OrdinalIgnoreCase))
                 {
                     linkCodes.Give(command.Mobile);
+                    return;
+                }
+                if (command.ArgString.TrimStart().StartsWith("notify", StringComparison.OrdinalIgnoreCase))
+                {
+                    questions.Ask(command.Mobile, CommandSystem.Prefix + "Shardwire notify", Game.TakeWords(command).Skip(1).ToArray());
                     return;
                 }
                 foreach (string line in link.Describe().Split('\n'))
@@ -239,6 +252,7 @@ namespace Shardwire
                     command.Mobile.SendMessage($"No {unwanted.Name} are sent: the sidecar's overlay has no such thing.");
                 command.Mobile.SendMessage(stock.Status);
                 command.Mobile.SendMessage(linkCommand?.Status ?? "Players cannot link: Config/Shardwire.cfg has no LinkUrl.");
+                command.Mobile.SendMessage(notifyCommand.Status);
                 command.Mobile.SendMessage($"99% of sweep slices took at most {Slices.Percentile(99):F2} ms.");
             });
         }

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Reflection;
 using Server;
+using Server.Commands;
 using Server.Mobiles;
 using Server.Multis;
 using Server.Network;
@@ -45,6 +46,21 @@ namespace Shardwire
             long most = charge * 100L / Math.Max(1, 100 - (int)TrinketPercent.GetValue(trinket, null));
             fullCharge = most % 3 == 1 ? most - 1 : most;
             return true;
+        }
+
+        // ServUO writes each command to its logs once the handler returns, and these words may be an
+        // address or a code. So they are taken out of the command.
+        public static string[] TakeWords(CommandEventArgs command)
+        {
+            string[] words = command.ArgString.Split((char[])null, StringSplitOptions.RemoveEmptyEntries);
+            foreach (FieldInfo field in typeof(CommandEventArgs).GetFields(Hidden))
+            {
+                if (field.Name.Contains("ArgString"))
+                    field.SetValue(command, "");
+                else if (field.FieldType == typeof(string[]))
+                    field.SetValue(command, new string[0]);
+            }
+            return words;
         }
 
         public static void SingleClick(Item item, Mobile from) => OnSingleClick.Invoke(item, new object[] { from });

@@ -1,4 +1,5 @@
 using Server;
+using Server.Accounting;
 
 namespace Shardwire
 {
@@ -11,6 +12,7 @@ namespace Shardwire
         long Sent { get; }
         void RequestWhole();
         bool Step(long nowMs);
+        void Restate(IAccount owner);
         void OnDeleted(IEntity entity);
     }
 }

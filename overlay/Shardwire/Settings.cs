@@ -22,6 +22,8 @@ namespace Shardwire
         // Null where players do not link.
         public readonly string LinkUrl = Text("LinkUrl", null);
         public readonly string LinkCommand = CommandName("LinkCommand", "link");
+        public readonly string NotifyCommand = CommandName("NotifyCommand", "notify");
+        public readonly bool Greet = Flag("Greet", true);
 
         public Settings()
         {

@@ -14,6 +14,7 @@ namespace Shardwire
         private const long WholeEveryMs = 6 * 60 * 60 * 1000;
         // A whole sweep waits for a slow sidecar, but not so long that changes go unseen.
         private const long MaxWaitMs = 10 * 1000;
+        private const int MostRestated = 20;
 
         private readonly Watched<T> watched;
         private readonly Option enabled;
@@ -76,6 +77,15 @@ namespace Shardwire
             else
                 End(nowMs);
             return true;
+        }
+
+        // Looks at once for changes to this account's things.
+        public void Restate(IAccount owner)
+        {
+            if (!Sending || !link.Connected)
+                return;
+            foreach (Sighting sighting in lastSent.Values.Where(one => one.Owner == owner).Take(MostRestated).ToList())
+                Visit(sighting.Thing);
         }
 
         public void OnDeleted(IEntity entity)

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "api/status.h"
 #include "base/limits.h"
+#include "notify/book.h"
 #include "outputs/market/search.h"
 #include "upkeep/cleanup.h"
 #include "watch/state_query.h"
@@ -84,6 +85,12 @@ class Backend {
   virtual absl::StatusOr<std::vector<PublicShard>> ListPublicShards() = 0;
   // Returns once the use of the code is synced. After a failure, the code is as it was.
   virtual absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) = 0;
+
+  // No shard means every one. Unsubscribe returns once that is synced.
+  using Subscribers = std::vector<std::pair<notify::Account, notify::Subscriber>>;
+  virtual Subscribers FindSubscribers(const notify::Account& account) = 0;
+  virtual absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& shard,
+                                                                   const std::string& who) = 0;
 
   virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
   virtual absl::StatusOr<watch::WorldSummary> Summarise() = 0;

@@ -48,6 +48,8 @@ Answer Vendors(const Call& call);
 Answer Alerts(const Call& call);
 Answer Notices(const Call& call);
 Answer RedeemLink(const Call& call);
+Answer Subscriptions(const Call& call);
+Answer Unsubscribe(const Call& call);
 Answer Logins(const Call& call);
 Answer RejectionCauses(const Call& call);
 Answer Rejections(const Call& call);

@@ -7,6 +7,7 @@
 #include "api/state_pages.h"
 #include "api/status_report.h"
 #include "base/status.h"
+#include "notify/desk.h"
 #include "outputs/kafka/delivery.h"
 #include "outputs/kafka/inspect.h"
 #include "watch/queries.h"
@@ -126,6 +127,28 @@ absl::StatusOr<watch::LinkedAccount> LiveBackend::RedeemLink(const std::string& 
     });
   });
   return stored;
+}
+
+Backend::Subscribers LiveBackend::FindSubscribers(const notify::Account& account) {
+  const notify::Book& book = parts_.folder.book;
+  Subscribers found;
+  for (const notify::Account& one : book.Where([&account](const notify::Account&one, const auto&) {
+         return one.acct == account.acct && (account.shard.empty() || one.shard == account.shard);
+       }))
+    found.emplace_back(one, book.Find(one).value_or(notify::Subscriber()));
+  return found;
+}
+
+absl::StatusOr<std::vector<notify::Account>> LiveBackend::Unsubscribe(const std::string& shard,
+                                                                      const std::string& who) {
+  notify::Book& book = parts_.folder.book;
+  std::vector<notify::Account> ended = notify::Unsubscribe(book, shard, who, Now());
+  const notify::Book::Revision revision = book.unsynced().revision;
+  for (const Millis end = Uptime() + std::chrono::seconds(3); Uptime() < end;) {
+    if (book.IsSynced(revision)) return ended;
+    SystemClock().Sleep(Millis(1));
+  }
+  return Failure("the change is not stored yet; see `shardwire status`, and try again");
 }
 
 absl::StatusOr<SidecarStatus> LiveBackend::ReadStatus() {

@@ -22,6 +22,9 @@ class LiveBackend final : public Backend {
   absl::StatusOr<std::vector<market::Property>> ListProperties() override;
   absl::StatusOr<std::vector<PublicShard>> ListPublicShards() override;
   absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) override;
+  Subscribers FindSubscribers(const notify::Account& account) override;
+  absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& shard,
+                                                           const std::string& who) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;
   absl::StatusOr<watch::WorldSummary> Summarise() override;
   absl::StatusOr<std::string> DescribeOptions(const std::string& shard) override;

@@ -80,7 +80,7 @@ void AddOutput(const OutputStatus& output, Families& out) {
   if (!health.tally) return;
   const outputs::Tally& tally = *health.tally;
   gauge("off", "Whether its receiver has turned it off.", tally.off);
-  gauge("accounts_owed", "Accounts that are owed a notice or a removal.", health.debts.accounts);
+  gauge("accounts_owed", "Accounts that are owed something.", health.debts.accounts);
   gauge("accounts_refused", "Those whose event the receiver has refused.", health.debts.refused);
   gauge("owed_since_time_seconds", "Since when the first of them is owed, in Unix time; else 0.",
         unix_time(health.debts.since));
@@ -112,6 +112,8 @@ Answer Metrics(const Call& call) {
               {{"state", Cat(state)}});
   }
   for (const OutputStatus& output : status.outputs) AddOutput(output, out);
+  for (const auto& [channel, count] : status.subscriptions)
+    out.Gauge("subscriptions", "Accounts that are warned this way.", count, {{"way", channel}});
   for (const ShardStatus& shard : status.shards) AddShard(shard, out);
   for (const CounterInfo& info : kCounterTable)
     out.Total(info.metric, info.help, CountOf(info.counter));

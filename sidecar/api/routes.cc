@@ -75,6 +75,8 @@ constexpr std::array kRoutes{
     Route{"GET", "/v1/notices", Access::kRead, Notices},
     Route{"GET", "/v1/state/", Access::kRead, TopicState},
     Route{"POST", "/v1/links", Access::kRead, RedeemLink},
+    Route{"GET", "/v1/subscriptions", Access::kRead, Subscriptions},
+    Route{"POST", "/v1/unsubscribe", Access::kAdmin, Unsubscribe},
     Route{"GET", "/v1/logins", Access::kRead, Logins},
     Route{"GET", "/v1/rejections", Access::kRead, Rejections},
     Route{"GET", "/v1/rejections/causes", Access::kRead, RejectionCauses},

@@ -57,6 +57,7 @@ struct SidecarStatus {
   std::vector<ShardStatus> shards;
   std::vector<std::pair<Symbol, std::string>> thing_topics;
   std::vector<OutputStatus> outputs;
+  std::map<std::string, std::int64_t> subscriptions;  // By each channel's name.
   KafkaSettings kafka;
   std::int64_t journal_events = 0;
   std::uint64_t journal_bytes = 0;

@@ -91,9 +91,14 @@ absl::Status AddSlowStatus(const Parts& parts, store::Reader& reader, SidecarSta
     shard.held_news = watch::CountHeldNews(parts.folder.state, shard.name);
   for (outputs::Follower& follower : parts.outputs.followers()) {
     OutputStatus& one = status.outputs.emplace_back(OutputStatus{follower.health()});
-    if (one.health.backlog > 0)
+    if (one.health.backlog_since) {
+      one.backlog_age = std::max(Millis(0), Now() - *one.health.backlog_since);
+    } else if (one.health.backlog > 0) {
       one.backlog_age = AgeOfEventAfter(one.health.settled, parts, reader);
+    }
   }
+  for (const notify::Channel channel : notify::kChannels)
+    status.subscriptions[NameOf(channel)] = parts.folder.book.CountOf(channel);
   const config::Settings::Kafka& kafka = parts.settings.kafka;
   status.kafka = {kafka.brokers, kafka.delivery == config::Settings::Kafka::Delivery::kExactlyOnce};
   return absl::OkStatus();

@@ -57,7 +57,8 @@ void WriteTally(const outputs::Tally& tally, const outputs::Debts& debts, JsonWr
       .Field("missedAt", tally.missed_at);
 }
 
-void WriteOutput(const OutputStatus& output, const KafkaSettings& kafka, JsonWriter& json) {
+void WriteOutput(const OutputStatus& output, const SidecarStatus& status, JsonWriter& json) {
+  const KafkaSettings& kafka = status.kafka;
   const outputs::Health& health = output.health;
   json.BeginObject()
       .Field("kind", health.kind)
@@ -71,6 +72,8 @@ void WriteOutput(const OutputStatus& output, const KafkaSettings& kafka, JsonWri
   for (const std::string& warning : health.warnings) json.Value(ValidUtf8(warning, kKiB));
   json.EndArray();
   if (health.tally) WriteTally(*health.tally, health.debts, json);
+  if (status.subscriptions.contains(health.kind))
+    json.Field("subscribers", status.subscriptions.at(health.kind));
   if (health.kind == "kafka") {
     json.Field("brokers", ValidUtf8(kafka.brokers, kKiB))
         .Field("delivery", kafka.exactly_once ? "exactly-once" : "at-least-once");
@@ -81,14 +84,14 @@ void WriteOutput(const OutputStatus& output, const KafkaSettings& kafka, JsonWri
 // `kafka` and `webhooks` are parts of `outputs`.
 void WriteOutputs(const SidecarStatus& status, JsonWriter& json) {
   json.BeginArray("outputs");
-  for (const OutputStatus& output : status.outputs) WriteOutput(output, status.kafka, json);
+  for (const OutputStatus& output : status.outputs) WriteOutput(output, status, json);
   json.EndArray().BeginArray("webhooks");
   for (const OutputStatus& output : status.outputs) {
-    if (output.health.kind == "webhook") WriteOutput(output, status.kafka, json);
+    if (output.health.kind == "webhook") WriteOutput(output, status, json);
   }
   json.EndArray();
   for (const OutputStatus& output : status.outputs) {
-    if (output.health.kind == "kafka") WriteOutput(output, status.kafka, json.OwnKey("kafka"));
+    if (output.health.kind == "kafka") WriteOutput(output, status, json.OwnKey("kafka"));
   }
 }
 
@@ -111,7 +114,10 @@ Answer StatusReport(const Call& call) {
   json.EndObject();
   WriteProbe(status.probe, json.OwnKey("probe"));
   WriteOutputs(status, json);
-  json.BeginObject("journal")
+  json.BeginObject("subscriptions");
+  for (const auto& [channel, count] : status.subscriptions) json.Field(channel, count);
+  json.EndObject()
+      .BeginObject("journal")
       .Field("events", status.journal_events)
       .Field("bytes", status.journal_bytes)
       .Field("maxBytes", status.journal_max_bytes)

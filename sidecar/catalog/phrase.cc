@@ -20,14 +20,16 @@ struct Speaker {
         rest.remove_prefix(1);
         continue;
       }
-      const std::string value = value_of(Word("=?}"));
-      const bool holds = Take('=') ? value == Word("?}") : !value.empty() && value != "false";
+      const std::string_view name = Word("=?}");
+      const std::string value = value_of(name);
+      const std::string shown = screen(name, value);
+      const bool holds = Take('=') ? value == Word("?}") : !shown.empty() && value != "false";
       if (depth < kDeepest && Take('?')) {
         const std::string yes = Until("|}", depth + 1);
         const std::string no = Take('|') ? Until("}", depth + 1) : "";
         text += holds ? yes : no;
       } else {
-        text += value;
+        text += shown;
       }
       closed = Take('}') && closed;
     }
@@ -47,14 +49,15 @@ struct Speaker {
 
   std::string_view rest;
   absl::FunctionRef<std::string(std::string_view)> value_of;
+  Screen screen;
   bool closed = true;
 };
 
 }  // namespace
 
-std::string Say(std::string_view phrase,
-                absl::FunctionRef<std::string(std::string_view)> value_of) {
-  return Speaker{phrase, value_of}.Until("");
+std::string Say(std::string_view phrase, absl::FunctionRef<std::string(std::string_view)> value_of,
+                Screen screen) {
+  return Speaker{phrase, value_of, screen}.Until("");
 }
 
 absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_view>& names) {
@@ -65,7 +68,7 @@ absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_
                             " Only the fields in `show` can be named."));
     return std::string();
   };
-  Speaker speaker{phrase, check};
+  Speaker speaker{phrase, check, Unscreened};
   speaker.Until("");
   return speaker.closed ? status : Invalid("a { has no }");
 }

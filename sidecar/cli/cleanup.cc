@@ -57,7 +57,8 @@ absl::Status Forget(const CleanupFlags& flags, const config::Settings& /*setting
   SW_ASSIGN(const Fields preview, ask("POST", target + "&dryRun=true"));
   SW_TRY(Confirm(
       Cat("This removes the shard ", flags.name, " with its ", DescribeCounts(preview, " and "),
-          ", its alerts and its metrics.\nWebsites get a removal for each, and a clear "
+          ", its alerts, its players' subscriptions and its metrics.\nWebsites get a removal for "
+          "each, and a clear "
           "for each alert."),
       "yes", flags.yes));
   SW_TRY(CarryOut(target, ask).status());
@@ -72,7 +73,8 @@ absl::Status Erase(const CleanupFlags& flags, const config::Settings& settings, 
   SW_TRY(Confirm(Cat("This erases the account \"", Printable(flags.name), "\" on ",
                      flags.shard.empty() ? "every shard" : flags.shard, ": its ",
                      DescribeCounts(preview, " and "),
-                     ", its alerts, and every stored event that names it.\nThe data folder's disk "
+                     ", its alerts, its subscription, and every stored event that names it.\nThe "
+                     "data folder's disk "
                      "needs room for a second copy of the journal."),
                  "yes", flags.yes));
   SW_ASSIGN(const Fields done, CarryOut(target, ask));

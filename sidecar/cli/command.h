@@ -49,6 +49,7 @@ Command ProbeCommand();
 Command RejectedListCommand();
 std::vector<Command> StoreCommands();
 std::vector<Command> CleanupCommands();
+std::vector<Command> NotifyCommands();
 Command RunCommand();
 std::vector<Command> ServiceCommands();
 Command SetupCommand();

@@ -8,6 +8,7 @@
 #include "api/tokens.h"
 #include "base/status.h"
 #include "cli/command.h"
+#include "cli/demo_player.h"
 #include "cli/event_feed.h"
 #include "cli/event_line.h"
 #include "os/clock.h"
@@ -24,7 +25,7 @@ struct DemoFlags {
   std::int64_t seed = 1;
 };
 
-absl::Status PlayShard(const Address& sidecar, std::int64_t seed) {
+absl::Status PlayShard(const Address& sidecar, std::int64_t seed, DemoPlayer& player) {
   simulate::World world({.seed = static_cast<std::uint64_t>(seed),
                          .houses = 12,
                          .vendors = 12,
@@ -32,7 +33,8 @@ absl::Status PlayShard(const Address& sidecar, std::int64_t seed) {
                          .start = Now() - std::chrono::days(3)});
   simulate::LinkClient link(sidecar, {.shard = "simulated", .boot_id = "demo"});
   simulate::LinkCodes codes("aldric");
-  return simulate::Play(world, link, {}, StopRequested, nullptr, &codes);
+  return simulate::Play(world, link, {}, StopRequested, nullptr, &codes,
+                        [&] { player.Step(link, world.now()); });
 }
 
 absl::Status ShowEvents(const Address& http, const std::string& data_dir) {
@@ -65,6 +67,7 @@ absl::StatusOr<Outcome> Demo(const DemoFlags& flags) {
   WatchStopSignals();
   PrepareToServe();
 
+  DemoPlayer player;
   std::vector<std::future<absl::Status>> parts;
   const auto start = [&parts](auto part) {
     parts.push_back(std::async(std::launch::async, [part] {
@@ -77,11 +80,13 @@ absl::StatusOr<Outcome> Demo(const DemoFlags& flags) {
     return std::ranges::all_of(
         parts, [](auto& part) { return part.wait_for(Millis(0)) == std::future_status::ready; });
   };
-  absl::Status status =
-      pipeline::RunSidecar(settings, all_have_ended, [&](const pipeline::Listening& at) {
+  absl::Status status = pipeline::RunSidecar(
+      settings, all_have_ended,
+      [&](const pipeline::Listening& at) {
         start([at, &settings] { return ShowEvents(at.http, settings.data_dir); });
-        start([at, &flags] { return PlayShard(at.link, flags.seed); });
-      });
+        start([at, &flags, &player] { return PlayShard(at.link, flags.seed, player); });
+      },
+      player.Mailbox());
   RequestStop();
   for (std::future<absl::Status>& part : parts) status.Update(part.get());
   if (!absl::IsCancelled(status)) SW_TRY(status);
@@ -92,13 +97,13 @@ absl::StatusOr<Outcome> Demo(const DemoFlags& flags) {
 
 Command DemoCommand() {
   const auto flags = std::make_shared<DemoFlags>();
-  return {
-      .name = "demo",
-      .summary = "Try it with a simulated shard: see its events, the status page and the market.",
-      .flags = {{"--seed", "N", "Chooses the simulated world. Default: 1", &flags->seed},
-                {"--brokers", "LIST", "Also publish the simulated events to this Kafka.",
-                 &flags->brokers}},
-      .run = [flags] { return Demo(*flags); }};
+  return {.name = "demo",
+          .summary =
+              "Try it with a simulated shard: see a player's warnings, the events and the pages.",
+          .flags = {{"--seed", "N", "Chooses the simulated world. Default: 1", &flags->seed},
+                    {"--brokers", "LIST", "Also publish the simulated events to this Kafka.",
+                     &flags->brokers}},
+          .run = [flags] { return Demo(*flags); }};
 }
 
 }  // namespace shardwire::cli

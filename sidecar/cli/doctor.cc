@@ -15,11 +15,14 @@
 #include "control/prober.h"
 #include "http/client.h"
 #include "link/server.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/folder_lock.h"
+#include "os/process.h"
 #include "outputs/kafka/delivery.h"
 #include "outputs/kafka/inspect.h"
 #include "outputs/webhook/target.h"
+#include "pipeline/ways.h"
 #include "store/format.h"
 #include "store/reader.h"
 
@@ -126,6 +129,24 @@ void CheckWebhookSettings(const config::Settings& settings, const catalog::Catal
   }
 }
 
+void CheckWays(const config::Settings& settings, Checklist& list) {
+  PrepareToServe();
+  for (const notify::Channel channel : notify::kChannels) {
+    const auto way = pipeline::WayFor(channel, settings);
+    if (!list.Expect(NameOf(channel), way.status(),
+                     Cat("correct that under [", NameOf(channel), "]")) ||
+        *way == nullptr)
+      continue;
+    const owed::Receipt receipt = (*way)->SendAndWait({}, Now());
+    if (receipt.verdict == owed::Receipt::Verdict::kDelivered) {
+      Checklist::Pass(NameOf(channel), "the server accepts these settings");
+    } else {
+      list.Fail(NameOf(channel), receipt.why,
+                receipt.cure.empty() ? (*way)->Terms().cure : receipt.cure);
+    }
+  }
+}
+
 void CheckOutput(const Fields& output, Checklist& list) {
   const std::string kind(output.Text("kind"));
   const std::string words = DescribeOutput(output);
@@ -173,6 +194,7 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
   }
   for (const simdjson::dom::element output : status->Items("outputs"))
     CheckOutput(Fields(output), list);
+  for (const auto& [way, words] : StrandedSubscribers(*status)) Checklist::Note(way.c_str(), words);
   const Fields probe = status->Object("probe");
   if (probe.Text("state") == "unconfirmed" || probe.Text("state") == "not-ours") {
     list.Fail("probe", DescribeProbe(probe), "check that, and then run `shardwire probe`");
@@ -284,6 +306,7 @@ absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
     Checklist::Note("overlay", note);
   list.Expect("probe", control::ProbePassword(*settings).status(), "correct that under [probe]");
   CheckWebhookSettings(*settings, *catalog, list);
+  CheckWays(*settings, list);
   CheckFolder(*settings, list);
   const auto health =
       http::Send(settings->http_listen, {.target = "/healthz"}, std::chrono::seconds(2));
@@ -303,9 +326,10 @@ absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
 
 Command DoctorCommand() {
   const auto flags = std::make_shared<SettingsFlags>();
-  Command command{.name = "doctor",
-                  .summary = "Check the settings, data folder, ports, broker, topics and webhooks.",
-                  .run = [flags] { return Examine(*flags); }};
+  Command command{
+      .name = "doctor",
+      .summary = "Check the settings, data folder, ports, Kafka, webhooks, mail and Discord.",
+      .run = [flags] { return Examine(*flags); }};
   flags->AddTo(command, {"--data-dir", "--listen", "--zmq", "--shard", "--http", "--brokers",
                          "--topic-prefix", "--overlay"});
   return command;

@@ -24,7 +24,8 @@ std::vector<Command> Commands() {
       OptionsListCommand(),    OptionsSetCommand(), OptionsSaveCommand(),  CheckCommand(),
       ReplayCommand(),         RepublishCommand(),  RejectedListCommand(), SimulateCommand(),
       InstallOverlayCommand(), AsyncApiCommand(),   CompatCommand(),       WebhookTestCommand()};
-  for (const std::vector<Command>& group : {StoreCommands(), CleanupCommands(), ServiceCommands()})
+  for (const std::vector<Command>& group :
+       {StoreCommands(), CleanupCommands(), NotifyCommands(), ServiceCommands()})
     all.insert(all.end(), group.begin(), group.end());
   return all;
 }
@@ -33,7 +34,8 @@ std::map<std::string, std::string> GroupSummaries() {
   return {{"options", "List, set or save the emitter's options."},
           {"rejected", "List the journal's rejections."},
           {"shard", "List the shards, or forget one."},
-          {"account", "Erase an account."},
+          {"account", "Show or end an account's subscription, or erase the account."},
+          {"notify", "Test mail or Discord."},
           {"service", "Install or remove the Windows service."},
           {"webhook", "Test a webhook."},
           {"store", "Verify, export, back up, restore or repair a data folder."}};

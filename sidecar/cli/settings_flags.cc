@@ -24,6 +24,13 @@ constexpr std::array kShorthands = {
     Shorthand{"--brokers", "LIST", "kafka.brokers"},
     Shorthand{"--topic-prefix", "PREFIX", "kafka.topic_prefix"},
     Shorthand{"--overlay", "FILE", "overlay"},
+    Shorthand{"--mail-url", "URL", "mail.url"},
+    Shorthand{"--mail-from", "ADDRESS", "mail.from"},
+    Shorthand{"--mail-user", "LOGIN", "mail.user"},
+    Shorthand{"--mail-password", "SECRET", "mail.password"},
+    Shorthand{"--discord-token", "SECRET", "discord.token"},
+    Shorthand{"--discord-server", "ID", "discord.server"},
+    Shorthand{"--market", "HOST:PORT", "http.public_listen"},
 };
 
 std::string HelpFor(std::string_view key) {

@@ -127,14 +127,29 @@ absl::Status InstallScripts(const fs::path& folder) {
   return RetireStaleScripts(folder, written);
 }
 
-absl::Status InstallConfig(const fs::path& path) {
-  const bool kept = fs::exists(path);
-  if (!kept) {
-    const std::optional<std::string_view> text = FindBuiltIn(kConfigSource);
-    if (!text) return Failure("this binary was built without ", kConfigSource);
-    SW_TRY(Write(path, *text));
+// ServUO takes a key in any case, and with an @ before it.
+bool SetsKey(const std::string& line, const std::string& key) {
+  const absl::string_view name = absl::string_view(line).substr(0, line.find('='));
+  return name.size() < line.size() &&
+         absl::EqualsIgnoreCase(absl::StripPrefix(absl::StripAsciiWhitespace(name), "@"), key);
+}
+
+absl::Status InstallConfig(const fs::path& path, const std::map<std::string, std::string>& values) {
+  const bool is_new = !fs::exists(path);
+  SW_ASSIGN(const std::string old,
+            is_new ? Cat(FindBuiltIn(kConfigSource).value()) : ReadTextFile(path.string()));
+  const char* const end_of_line = absl::StrContains(old, "\r\n") ? "\r" : "";
+  std::vector<std::string> lines = absl::StrSplit(absl::StripSuffix(old, "\n"), '\n');
+  for (const auto& entry : values) {
+    const auto sets_it = [&entry](const std::string& line) { return SetsKey(line, entry.first); };
+    const std::string line = Cat(entry.first, "=", entry.second, end_of_line);
+    if (std::ranges::none_of(lines, sets_it)) lines.push_back(line);
+    std::ranges::replace_if(lines, sets_it, line);
   }
-  std::cout << (kept ? "Kept " : "Wrote ") << Printable(path.string()) << ".\n";
+  const std::string text = absl::StrJoin(lines, "\n") + "\n";
+  const bool is_kept = !is_new && (values.empty() || text == old);
+  if (!is_kept) SW_TRY(Write(path, text));
+  std::cout << (is_kept ? "Kept " : "Wrote ") << Printable(path.string()) << ".\n";
   return absl::OkStatus();
 }
 
@@ -168,13 +183,6 @@ absl::Status CatchingFileErrors(absl::FunctionRef<absl::Status()> body) {
   }
 }
 
-// ServUO takes a key in any case, and with an @ before it.
-bool SetsKey(const std::string& line, const std::string& key) {
-  const absl::string_view name = absl::string_view(line).substr(0, line.find('='));
-  return name.size() < line.size() &&
-         absl::EqualsIgnoreCase(absl::StripPrefix(absl::StripAsciiWhitespace(name), "@"), key);
-}
-
 }  // namespace
 
 absl::Status CheckServer(const std::string& folder, bool force) {
@@ -191,10 +199,12 @@ absl::Status CheckServer(const std::string& folder, bool force) {
   });
 }
 
-absl::Status InstallEmitter(const std::string& folder) {
+// The config comes first, since scripts with none would send under the wrong name.
+absl::Status InstallEmitter(const std::string& folder,
+                            const std::map<std::string, std::string>& values) {
   return CatchingFileErrors([&] {
-    SW_TRY(InstallScripts(Locate(folder, "Scripts/Custom/Shardwire")));
-    return InstallConfig(Locate(folder, "Config/Shardwire.cfg"));
+    SW_TRY(InstallConfig(Locate(folder, "Config/Shardwire.cfg"), values));
+    return InstallScripts(Locate(folder, "Scripts/Custom/Shardwire"));
   });
 }
 
@@ -217,23 +227,6 @@ std::string ConfigValue(const std::string& folder, const char* file, const std::
   }).IgnoreError();
   absl::StripAsciiWhitespace(&value);
   return value;
-}
-
-absl::Status ConfigureEmitter(const std::string& folder,
-                              const std::map<std::string, std::string>& values) {
-  return CatchingFileErrors([&] {
-    const fs::path path = Locate(folder, "Config/Shardwire.cfg");
-    SW_ASSIGN(const std::string text, ReadTextFile(path.string()));
-    const char* const end_of_line = absl::StrContains(text, "\r\n") ? "\r" : "";
-    std::vector<std::string> lines = absl::StrSplit(absl::StripSuffix(text, "\n"), '\n');
-    for (const auto& entry : values) {
-      const auto sets_it = [&entry](const std::string& line) { return SetsKey(line, entry.first); };
-      const std::string line = Cat(entry.first, "=", entry.second, end_of_line);
-      if (std::ranges::none_of(lines, sets_it)) lines.push_back(line);
-      std::ranges::replace_if(lines, sets_it, line);
-    }
-    return Write(path, absl::StrJoin(lines, "\n") + "\n");
-  });
 }
 
 }  // namespace shardwire::cli

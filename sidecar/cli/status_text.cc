@@ -20,19 +20,24 @@ std::string Age(const Fields& fields, std::string_view name) {
                         : absl::StrFormat("%.0f h", seconds / 3600);
 }
 
+bool IsForPlayers(const Fields& output) { return output.Has("subscribers"); }
+
 std::string DescribeBacklog(const Fields& output, const char* none, const char* opening) {
   const std::int64_t backlog = Number(output, "backlog");
   if (backlog == 0) return none;
-  return Cat(opening, Counted(backlog, "event"), ", the oldest for ", Age(output, "backlogAgeSec"));
+  return Cat(opening, Counted(backlog, IsForPlayers(output) ? "message" : "event"),
+             ", the oldest for ", Age(output, "backlogAgeSec"));
 }
 
 // Of an output that sends one message at a time.
 std::string DescribeTally(const Fields& output) {
-  std::string text = Cat(output.Bool("off").value_or(false) ? "OFF, "
-                         : output.Has("trouble")            ? "FAILING, "
-                                                            : "",
-                         Number(output, "posted"), " posted, ",
-                         DescribeBacklog(output, "no backlog", "a backlog of "));
+  std::string text =
+      Cat(output.Bool("off").value_or(false) ? "OFF, "
+          : output.Has("trouble")            ? "FAILING, "
+                                             : "",
+          IsForPlayers(output) ? Counted(Number(output, "subscribers"), "subscriber") + ", " : "",
+          Number(output, "posted"), IsForPlayers(output) ? " sent, " : " posted, ",
+          DescribeBacklog(output, "no backlog", "a backlog of "));
   if (const std::int64_t owed = Number(output, "accountsOwed"); owed > 0) {
     text += Cat("; ", Counted(owed, "account"), " owed something since ", output.Text("owedSince"),
                 " (", Number(output, "accountsRefused"), " refused)");
@@ -43,6 +48,8 @@ std::string DescribeTally(const Fields& output) {
   }
   if (output.Has("missedAt"))
     text += Cat("; it was behind the journal's retention at ", output.Text("missedAt"));
+  if (output.Has("trouble") && output.Text("trouble") != output.Text("lastError"))
+    text += Cat("; ", output.Text("trouble"));
   if (output.Has("lastError"))
     text += Cat("; last error at ", output.Text("lastErrorAt"), ": ", output.Text("lastError"));
   return text;
@@ -119,6 +126,21 @@ std::string DescribeOutput(const Fields& output) {
   return Cat(name, output.String("trouble").value_or(well));
 }
 
+std::map<std::string, std::string> StrandedSubscribers(const Fields& status) {
+  std::map<std::string, std::string> stranded;
+  for (const char* way : {"mail", "discord"}) {
+    const std::int64_t count = Number(status.Object("subscriptions"), way);
+    const auto is_it = [way](simdjson::dom::element one) {
+      return Fields(one).Text("kind") == way;
+    };
+    if (count > 0 && std::ranges::none_of(status.Items("outputs"), is_it)) {
+      stranded[way] = Cat("it is not in the settings, so nothing goes to its ",
+                          Counted(count, "subscriber"), "; `shardwire setup` turns it on");
+    }
+  }
+  return stranded;
+}
+
 std::string DescribeProbe(const Fields& probe) {
   return Cat(probe.Text("state"), ": ", probe.Text("detail"));
 }
@@ -152,9 +174,11 @@ std::string DescribeStatus(const Fields& status) {
   for (const simdjson::dom::element element : status.Items("outputs")) {
     const Fields output(element);
     line(Cat(output.Text("kind")), DescribeOutput(output));
+    if (output.Has("posted") && output.Has("cure")) line("", Cat("next: ", output.Text("cure")));
     for (const std::string& warning : WarningsOf(output)) line("topic", warning);
     if (output.Has("brokers")) line("backlog", DescribeBacklog(output, "none", ""));
   }
+  for (const auto& [way, words] : StrandedSubscribers(status)) line(way, words);
   const Fields counters = status.Object("counters");
   if (const std::int64_t refused = Number(counters, "eventsRefused"); refused > 0) {
     line("refused", Cat(Counted(refused, "event"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "json/fields.h"
@@ -13,6 +14,8 @@ std::string DescribeShard(const Fields& shard);
 std::string DescribeCounts(const Fields& holder, std::string_view last_joint = ", ");
 std::string DescribeHeldNews(const Fields& shard);
 std::string DescribeOutput(const Fields& output);
+// For each way that has subscribers and is not set up, what to say of that.
+std::map<std::string, std::string> StrandedSubscribers(const Fields& status);
 std::string DescribeProbe(const Fields& probe);
 
 // All of /v1/status, a line for each subject.

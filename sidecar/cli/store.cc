@@ -129,7 +129,7 @@ absl::StatusOr<Outcome> RestoreBackup(const StoreFlags& flags, const config::Set
   SW_TRY(Confirm(Cat("This deletes the journal in ", Printable(settings.data_dir),
                      ", and puts the backup with its ", *events,
                      " events in its place.\nAll that was acked after the backup goes. Shards "
-                     "forgotten since then come back. Removals and erasures of accounts are "
+                     "forgotten since then come back. Subscriptions, removals and erasures are "
                      "carried over, as far as that journal still has them."),
                  "yes", flags.yes));
   SW_TRY(

@@ -25,8 +25,7 @@ absl::StatusOr<Outcome> TestWebhook(const SettingsFlags& flags, const std::strin
   }
   SW_ASSIGN(const auto target, webhook::Target::From(name, settings.webhooks.at(name)));
   constexpr auto kDelivered = owed::Receipt::Verdict::kDelivered;
-  webhook::Poster poster(target);
-  owed::Receipt receipt = poster.SendSample();
+  owed::Receipt receipt = webhook::Poster(target).SendSample();
   bool works = receipt.verdict == kDelivered;
   if (works && !target.discord) {
     webhook::Target forged = target;
@@ -37,8 +36,8 @@ absl::StatusOr<Outcome> TestWebhook(const SettingsFlags& flags, const std::strin
                            "signature, and answer 401 where that is wrong";
   }
   std::cout << "webhook " << name << (works ? " works: " : " FAILED: ") << receipt.why << '\n';
-  if (!poster.answer().empty())
-    std::cout << Printable(ValidUtf8(target.WithoutSecrets(poster.answer()), kKiB)) << '\n';
+  if (!receipt.answer.empty())
+    std::cout << Printable(ValidUtf8(target.WithoutSecrets(receipt.answer), kKiB)) << '\n';
   return works ? Outcome::kFine : Outcome::kFindings;
 }
 

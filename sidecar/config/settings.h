@@ -50,6 +50,18 @@ struct Settings {
     Address address;
     Millis interval{};
   } probe;
+  struct Mail {
+    std::string url;
+    std::string from;
+    std::string user;
+    std::string password;
+    int per_hour = 0;
+  } mail;
+  struct Discord {
+    std::string token;
+    std::string server;
+    std::string api;
+  } discord;
   struct Webhook {
     enum class Format { kCloudEvents, kDiscord, kJson } format{};
     std::string url;

@@ -13,8 +13,10 @@ namespace shardwire::config {
 namespace {
 
 std::string AsToml(std::string_view value) {
-  const bool is_number =
-      !value.empty() && value.find_first_not_of("-0123456789") == std::string_view::npos;
+  // An id may be too long for TOML's numbers, or start with a zero.
+  const bool is_number = !value.empty() && value.size() < 10 &&
+                         (value.size() == 1 || !value.starts_with('0')) &&
+                         value.find_first_not_of("-0123456789") == std::string_view::npos;
   return is_number || value == "true" || value == "false" ? std::string(value) : JsonString(value);
 }
 

@@ -31,7 +31,7 @@ Problems AsFirstFound(std::string_view left_out) {
 
 void Conversation::Hear(const link::Line& line, const intake::Intake::Result& result,
                         const std::vector<Batch>& events) {
-  if (result.fate == Fate::kDropped) return;
+  if (result.fate == Fate::kDropped || result.fate == Fate::kAsked) return;
   findings_.OnFrame(line.number, result.frame.kind, line.text.size(),
                     line.text.starts_with(kLeftOut) ? AsFirstFound(line.text) : result.problems);
   CheckOrder(line.number, result);

@@ -40,7 +40,7 @@ class LiveChecker final : public link::Receiver {
   void OnLine(const link::Peer& peer, const link::Line& line) override {
     const Intake::Result result =
         intake_.Take(peer, line, intake::Arrival::At(SystemClock().Read()));
-    if (result.fate == Intake::Fate::kDropped) return;
+    if (result.fate == Intake::Fate::kDropped || result.fate == Intake::Fate::kAsked) return;
     if (recording_.is_open()) recording_ << AsRecorded(line, result) << '\n';
     conversation_.Hear({line.text, ++lines_}, result, log_.pending());
     intake_.ClearLog();

@@ -22,8 +22,9 @@ inline constexpr std::string_view kOutcomeNote = "unwarned outcome";
 // These two have the code's hash.
 inline constexpr std::string_view kLinkCodeUsedNote = "link code used";
 inline constexpr std::string_view kLinkCodeReturnedNote = "link code returned";
-// What a restore or a repair has learnt from the journal that it replaced.
+// Who has an account's name, where an ask or a replaced journal tells it, and no frame.
 inline constexpr std::string_view kOwnerCarriedNote = "owner carried";
+// What else a restore or a repair has learnt from the journal that it replaced.
 inline constexpr std::string_view kNewsFloorNote = "news floor";
 inline constexpr std::string_view kNewsDoubtedNote = "news doubted";
 // With the key of an output that has already had the next carried event.

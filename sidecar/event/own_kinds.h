@@ -23,12 +23,15 @@ inline constexpr OwnKind kAlertCleared{"alert.cleared", "alerts"};
 inline constexpr OwnKind kAccountNotice{"account.notice", "notices"};
 inline constexpr OwnKind kAccountErased{"account.erased", "notices"};
 
+// A player's question. It is no frame, and may hold an address.
+inline constexpr std::string_view kLinkAsk = "link.ask";
+
 inline constexpr std::array kOwnKinds = {
     kFrameRejected, kServerGap, kLoginUnconfirmed, kAlertRaised, kAlertUpdated, kAlertCleared,
     kAccountNotice, kAccountErased,
-    // Replies on the link.
+    // Only on the link.
     OwnKind{"link.welcome"}, OwnKind{"link.ack"}, OwnKind{"link.refused"}, OwnKind{"options.set"},
-    OwnKind{"options.save"}};
+    OwnKind{"options.save"}, OwnKind{kLinkAsk}, OwnKind{"link.answer"}};
 
 // Their schemas are built in, and stay at this version whatever protocol a shard speaks.
 inline constexpr int kOwnProtocol = 5;

@@ -22,7 +22,8 @@ bool MentionsSecret(std::string_view line) {
     }
     if (letter != 0) plain.push_back(absl::ascii_tolower(letter));
   }
-  return plain.find("password") != std::string::npos || plain.find("token") != std::string::npos;
+  return plain.find("password") != std::string::npos || plain.find("token") != std::string::npos ||
+         plain.find(kLinkAsk) != std::string::npos;
 }
 
 void HideValuesOfSecretLine(std::string_view line, Problems& problems) {

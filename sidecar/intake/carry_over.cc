@@ -125,6 +125,8 @@ absl::Status CarryOver(config::Settings settings, const std::string& staging,
   const upkeep::OldJournal replaced(old, settings.alerts, catalog.things());
   SW_ASSIGN(const auto folder, DataFolder::Open(settings, catalog));
   SW_ASSIGN(const store::OutputCursors cursors, folder->reader.Cursors());
+  store::SubscriberRecords subscribers;
+  SW_TRY(folder->reader.ReadSubscribers(subscribers));
   std::set<upkeep::Ending> present;
   watch::FactReader facts;
   folder->reader.SalvageRecords([&](const Record& record) {
@@ -150,6 +152,8 @@ absl::Status CarryOver(config::Settings settings, const std::string& staging,
       });
     }
     Inherit(replaced.state, folder->state, processor, upkeep::ClaimsByOutput(cursors));
+    // Last, since a removal that is carried over ends only what came before it.
+    folder->book.Adopt(notify::NotOlder(replaced.subscribers, subscribers));
   });
   return RunChores(loop);
 }

@@ -1,5 +1,6 @@
 // A restore or a repair must not undo what protects players. So the new journal learns from the
-// old one who has been removed or erased, who owns each name, and how late its news was.
+// old one who has been removed or erased, who owns each name, how late its news was, and who
+// is subscribed.
 #pragma once
 
 #include <string>

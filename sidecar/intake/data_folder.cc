@@ -13,6 +13,10 @@ absl::StatusOr<std::unique_ptr<DataFolder>> DataFolder::Open(const config::Setti
       std::move(journal), std::move(reader), watch::State(settings.alerts, catalog.things())});
   SW_ASSIGN(folder->marks, folder->journal->ReadMarks());
   SW_ASSIGN(folder->restored, upkeep::RestoreState(folder->reader, folder->state));
+  store::SubscriberRecords subscribers;
+  SW_TRY(folder->reader.ReadSubscribers(subscribers));
+  folder->book.Load(subscribers);
+  folder->state.set_watcher(&folder->book);
   return folder;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "notify/book.h"
 #include "upkeep/checkpointer.h"
 
 namespace shardwire::intake {
@@ -16,6 +17,7 @@ struct DataFolder {
   std::unique_ptr<store::Journal> journal;
   store::Reader reader;  // The intake thread's.
   watch::State state;
+  notify::Book book;
   std::vector<LinkMark> marks;
   upkeep::RestoredSizes restored;
 };

@@ -9,6 +9,7 @@
 #include "event/rejection.h"
 #include "event/subject.h"
 #include "json/edit.h"
+#include "notify/desk.h"
 
 namespace shardwire::intake {
 namespace {
@@ -71,12 +72,13 @@ Intake::Intake(const catalog::Catalog& catalog, const IntakeOptions& options,
                const std::vector<LinkMark>& marks, watch::State& state, EventLog& log,
                watch::Archive::Stored stored)
     : live_(options.source == IntakeOptions::Source::kLink),
+      book_(options.book),
       state_(state),
       log_(log),
       reader_(catalog,
               options.all_warnings ? schema::UnknownFields::kWarn : schema::UnknownFields::kIgnore),
       sessions_({catalog.overlay().protocol, catalog.overlay().protocols, options.plain_shard,
-                 options.link_token, NamesOfThings(catalog)},
+                 options.link_token, NamesOfThings(catalog), book_ != nullptr},
                 marks),
       processor_(state, log, std::move(stored), RouteOfRemovals(catalog)) {}
 
@@ -109,6 +111,8 @@ Intake::Fate Intake::Place(link::Session& session, const link::Line& line, const
     if (const auto refusal = sessions_.OpenPlain(session)) return Refuse(session, *refusal);
   }
 
+  if (frame_.kind == kLinkAsk && session.reliable() && !frame_.seq)
+    return Answer(session, line, arrival);
   if (session.reliable() && frame_.seq) {
     const link::Order order = sessions_.Sequence(session, *frame_.seq);
     if (order.duplicate) {
@@ -157,6 +161,22 @@ Intake::Fate Intake::Refuse(link::Session& session, const link::Refusal& refusal
   sessions_.Refuse(session, refusal);
   problems_ = {{.code = refusal.code, .text = refusal.message}};
   return Fate::kRefused;
+}
+
+Intake::Fate Intake::Answer(const link::Session& session, const link::Line& line,
+                            const Arrival& arrival) {
+  std::erase_if(problems_, [](const Problem& one) { return one.code == "reserved-kind"; });
+  const notify::Ask ask = notify::Ask::Read(frame_.fields, problems_);
+  if (!problems_.empty()) return Reject(session, line, arrival);
+  watch::ShardState& shard = state_.Shard(session.shard);
+  const Instant time = shard.clock_set ? shard.clock : TimeOfFrame(arrival);
+  processor_.MeetOwner(shard, ask.acct, ask.created, time, /*remember=*/false);
+  if (book_ == nullptr) return Fate::kAsked;
+  sessions_.Answer(session, ask.id,
+                   notify::Answer(ask, state_, shard, processor_, *book_, arrival.time));
+  if (book_->Find({shard.name, ask.acct}))
+    processor_.MeetOwner(shard, ask.acct, ask.created, time, /*remember=*/true);
+  return Fate::kAsked;
 }
 
 Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {

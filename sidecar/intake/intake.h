@@ -11,6 +11,7 @@
 #include "event/event_log.h"
 #include "intake/frame_reader.h"
 #include "link/sessions.h"
+#include "notify/book.h"
 #include "watch/processor.h"
 
 namespace shardwire::intake {
@@ -24,6 +25,7 @@ struct IntakeOptions {
   // Warnings that no event carries, such as an unknown field, cost time and only `check` reads
   // them.
   bool all_warnings = false;
+  notify::Book* book = nullptr;  // With none, players' asks are read, and not answered.
 };
 
 // A `t` further ahead of the sidecar's clock is a mistake.
@@ -42,7 +44,16 @@ std::vector<std::string> TokenPointers(const Fields& greeting);
 
 class Intake {
  public:
-  enum class Fate { kAccepted, kRejected, kGreeted, kRefused, kDuplicate, kDropped, kWaits };
+  enum class Fate {
+    kAccepted,
+    kRejected,
+    kGreeted,
+    kRefused,
+    kDuplicate,
+    kDropped,
+    kWaits,
+    kAsked
+  };
 
   struct Result {
     Fate fate;
@@ -74,6 +85,7 @@ class Intake {
   Fate Place(link::Session& session, const link::Line& line, const Arrival& arrival);
   Fate Greet(link::Session& session, const link::Line& line, const Arrival& arrival);
   Fate Refuse(link::Session& session, const link::Refusal& refusal);
+  Fate Answer(const link::Session& session, const link::Line& line, const Arrival& arrival);
   Fate Accept(link::Session& session, const Arrival& arrival);
   Fate Reject(const link::Session& session, const link::Line& line, const Arrival& arrival);
   void AppendGap(const link::Session& session, std::int64_t missed, Instant time);
@@ -83,6 +95,7 @@ class Intake {
   Instant TimeOfFrame(const Arrival& arrival) const;
 
   bool live_;
+  notify::Book* book_;
   watch::State& state_;
   EventLog& log_;
   FrameReader reader_;

@@ -84,6 +84,7 @@ void LinkReceiver::Log(const Intake::Result& result) {
                                  result.session.seq, ", so it was dropped as a duplicate");
     case Intake::Fate::kDropped:
     case Intake::Fate::kWaits:
+    case Intake::Fate::kAsked:
       return;
   }
 }

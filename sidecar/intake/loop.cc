@@ -9,6 +9,7 @@ namespace {
 constexpr Millis kIdleTurn(250);
 constexpr Millis kPausedTurn(100);
 constexpr std::chrono::seconds kStall(5);
+constexpr std::chrono::seconds kTidyEvery(5);
 
 template <typename T>
 void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
@@ -24,8 +25,9 @@ Loop::Loop(const config::Settings& settings, const catalog::Catalog& catalog,
       outputs_(outputs),
       folder_(folder),
       log_(folder.journal->last()),
-      intake_(catalog, {.plain_shard = settings.link.shard, .link_token = link_token}, folder.marks,
-              folder.state, log_,
+      intake_(catalog,
+              {.plain_shard = settings.link.shard, .link_token = link_token, .book = &folder.book},
+              folder.marks, folder.state, log_,
               [this](Position position, auto take) {
                 archive_failure_.Update(folder_.reader.ReadOne(position, take).status());
               }),
@@ -79,7 +81,10 @@ bool Loop::DoDuties() {
 absl::Status Loop::Finish(link::Server* server) {
   absl::Status status = CommitAndReply(server, clock_.Read());
   outputs_.Stop();
-  status.Update(recorder_.SaveCursors(outputs_.Cursors()));
+  // A change of the book must not be stored without the events that caused it.
+  status.Update(recorder_.SaveProgress(outputs_.Cursors(), status.ok()
+                                                               ? folder_.book.unsynced().records
+                                                               : store::SubscriberRecords()));
   // What could not be stored was not acked, so its shard will send it again.
   if (!status.ok()) log::Warning("the last commit failed: ", status.message());
   return IsFatal(status) ? status : absl::OkStatus();
@@ -99,9 +104,11 @@ absl::Status Loop::CommitAndReply(link::Server* server, ClockReading now) {
       intake_.RejectOwnEvent(refused->shard, refused->event, refused->reason, now.wall);
     }
   }
-  const auto stored = recorder_.Commit(
-      log_, uncommitted_,
-      recorder_.TakesCursors(now.uptime) ? outputs_.Cursors() : store::OutputCursors(), now.uptime);
+  notify::Book::Unsynced subscribers = folder_.book.unsynced();
+  const bool takes_cursors = recorder_.TakesCursors(now.uptime) || !subscribers.records.empty();
+  const auto stored = recorder_.Commit(log_, uncommitted_,
+                                       takes_cursors ? outputs_.Cursors() : store::OutputCursors(),
+                                       now.uptime, std::move(subscribers.records));
   if (!stored.ok()) {
     Count(Counter::kStoreFailures);
     return stored.status();
@@ -109,6 +116,9 @@ absl::Status Loop::CommitAndReply(link::Server* server, ClockReading now) {
   for (outputs::Follower& follower : outputs_.followers()) {
     follower.feed().refusals().OnCommitted();
     follower.feed().Offer(*stored);
+  }
+  if (folder_.book.OnSynced(subscribers.revision)) {
+    for (outputs::Follower& follower : outputs_.followers()) follower.feed().wakeup().Notify();
   }
   for (const link::Reply& reply : std::exchange(uncommitted_, {}).replies) server->Send(reply);
   return absl::OkStatus();
@@ -131,6 +141,10 @@ absl::Status Loop::DoChores(bool committed, bool serving, ClockReading now) {
   // that has the folder to itself may lack the sidecar's settings, so it drops nothing.
   SW_ASSIGN(const bool trimming, serving ? recorder_.Trim(delivered, now.uptime) : false);
   if (!committed) return absl::OkStatus();
+  if (now.uptime >= next_tidying_) {
+    next_tidying_ = now.uptime + kTidyEvery;
+    folder_.book.Tidy(now.wall);
+  }
   SW_ASSIGN(const bool saving, checkpointer_.Step(now.uptime));
   // These append events, so they come after all that needs every event committed.
   const bool cleaning = cleaner_.Step(now.wall);

@@ -67,6 +67,7 @@ class Loop {
   link::Sessions::Changes uncommitted_;
   Millis last_turn_{};
   Millis next_silence_check_{};
+  Millis next_tidying_{};
   bool chores_left_ = true;
   bool resumed_ = false;
   bool paused_ = false;

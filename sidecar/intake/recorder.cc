@@ -17,7 +17,8 @@ constexpr Millis kScrubAgainAfter = std::chrono::seconds(5);
 absl::StatusOr<std::vector<SharedBatch>> Recorder::Commit(EventLog& log,
                                                           const link::Sessions::Changes& changes,
                                                           store::OutputCursors cursors,
-                                                          Millis uptime) {
+                                                          Millis uptime,
+                                                          store::SubscriberRecords subscribers) {
   std::erase_if(cursors, [&](const auto& cursor) {
     const store::OutputCursor& stored = journal_.CursorOf(cursor.first);
     // A heartbeat that is sent twice does no harm, and each save writes a page and syncs it.
@@ -25,23 +26,28 @@ absl::StatusOr<std::vector<SharedBatch>> Recorder::Commit(EventLog& log,
         stored.position >= std::max(log.last_news(), journal_.trimmed()) &&
         stored.memo == cursor.second.memo;
     return cursor.second == stored ||
-           uptime < next_save_ + (passed_only_heartbeats ? kIdleSaveEvery : Millis(0));
+           (subscribers.empty() &&
+            uptime < next_save_ + (passed_only_heartbeats ? kIdleSaveEvery : Millis(0)));
   });
-  if (log.pending().empty() && changes.marks.empty() && cursors.empty() && released_.empty())
+  if (log.pending().empty() && changes.marks.empty() && cursors.empty() && released_.empty() &&
+      subscribers.empty())
     return std::vector<SharedBatch>();
   const std::vector<Position> released = state_.held().TakeReleased();
   released_.insert(released_.end(), released.begin(), released.end());
+  scrub_due_ = scrub_due_ || !subscribers.empty();  // The log may hold an address that has gone.
   SW_TRY(journal_.Write(store::Commit{log.pending(), changes.marks, cursors, JournalTime(uptime),
-                                      released_, changes.forgotten}));
+                                      released_, changes.forgotten, std::move(subscribers)}));
   released_.clear();
   if (!cursors.empty()) next_save_ = uptime + kChoreEvery;
   for (const Batch& batch : log.pending()) Count(Counter::kEventsStored, batch.count);
   return log.TakePending();
 }
 
-absl::Status Recorder::SaveCursors(store::OutputCursors cursors) {
+absl::Status Recorder::SaveProgress(store::OutputCursors cursors,
+                                    store::SubscriberRecords subscribers) {
   return cursors.empty() ? absl::OkStatus()
-                         : journal_.Write(store::Commit{.cursors = std::move(cursors)});
+                         : journal_.Write(store::Commit{.cursors = std::move(cursors),
+                                                        .subscribers = std::move(subscribers)});
 }
 
 absl::Status Recorder::ReleasePaidDebts(const owed::Claims& claims) {

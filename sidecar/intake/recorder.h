@@ -32,12 +32,13 @@ class Recorder {
   Instant JournalTime(Millis uptime) const { return origin_ + uptime; }
 
   // Syncs the log's pending events with the marks, and returns them. After a failure, call again
-  // with the same. The cursors are stored once a second at most.
+  // with the same. The cursors are stored once a second at most, or with `subscribers`.
   absl::StatusOr<std::vector<SharedBatch>> Commit(EventLog& log,
                                                   const link::Sessions::Changes& changes,
-                                                  store::OutputCursors cursors, Millis uptime);
+                                                  store::OutputCursors cursors, Millis uptime,
+                                                  store::SubscriberRecords subscribers = {});
   bool TakesCursors(Millis uptime) const { return uptime >= next_save_; }
-  absl::Status SaveCursors(store::OutputCursors cursors);
+  absl::Status SaveProgress(store::OutputCursors cursors, store::SubscriberRecords subscribers);
 
   // One bounded step of retention, which never passes `delivered`.
   // Returns whether there may be more to do.

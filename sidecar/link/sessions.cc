@@ -108,6 +108,7 @@ std::optional<Refusal> Sessions::Greet(Session& session, const Fields& hello,
          json.Field("protocol", session.protocol).Field("ack", session.seq).BeginArray("things");
          for (const std::string& thing : options_.things) json.Value(thing);
          json.EndArray();
+         if (options_.answers_asks) json.Field("asks", true);
        })});
   return std::nullopt;
 }
@@ -149,6 +150,15 @@ void Sessions::Refuse(Session& session, const Refusal& refusal) {
     json.Field("code", refusal.code).Field("message", ValidUtf8(refusal.message, kKiB));
   });
   changes_.replies.push_back({session.peer.id, text, true});
+}
+
+void Sessions::Answer(const Session& session, std::int64_t id,
+                      const std::vector<std::string>& lines) {
+  Tell(session, ReplyJson("link.answer", [&](JsonWriter& json) {
+         json.Field("id", id).BeginArray("lines");
+         for (const std::string& line : lines) json.Value(line);
+         json.EndArray();
+       }));
 }
 
 void Sessions::StartOver(Session& session) {

@@ -71,6 +71,7 @@ class Sessions {
     std::string plain_shard;
     std::string token;
     std::vector<std::string> things;  // That are watched.
+    bool answers_asks = false;
   };
 
   // `marks` are what the store holds, oldest first.
@@ -108,6 +109,7 @@ class Sessions {
   void Tell(const Session& session, std::string json) {
     changes_.replies.push_back({session.peer.id, std::move(json)});
   }
+  void Answer(const Session& session, std::int64_t id, const std::vector<std::string>& lines);
 
   // How long each shard has been silent: those that have ever sent a hello, connected or not, and
   // those whose clock an open plain link has set.

@@ -22,6 +22,7 @@ namespace shardwire::native {
 using Handle = SOCKET;
 inline constexpr int kSendFlags = 0;
 inline constexpr int kTimedOut = WSAETIMEDOUT;
+inline constexpr int kStopReading = SD_RECEIVE;
 inline void StartSockets() {
   static WSADATA started;
   [[maybe_unused]] static const int kOnce = WSAStartup(MAKEWORD(2, 2), &started);
@@ -41,6 +42,7 @@ inline void Close(Handle handle) { closesocket(handle); }
 using Handle = int;
 inline constexpr int kSendFlags = MSG_NOSIGNAL;
 inline constexpr int kTimedOut = ETIMEDOUT;
+inline constexpr int kStopReading = SHUT_RD;
 inline void StartSockets() {}
 inline int LastError() { return errno; }
 inline bool MustWait() { return errno == EAGAIN || errno == EINPROGRESS; }

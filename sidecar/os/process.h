@@ -19,6 +19,8 @@ void PrepareToServe();
 std::size_t OpenFileLimit();
 
 bool InputIsTerminal();
+// For a password. The terminal shows typing again after a Ctrl-C too.
+void ShowTyping(bool shows);
 bool OutputIsTerminal();
 bool ErrorsGoToTerminal();
 // Whether the last write failed because the program that read it has ended.

@@ -47,6 +47,10 @@ bool IsIpv6(std::string_view text) {
   return IsAddressOf(AF_INET6, text) && (last.find('.') == std::string_view::npos || IsIpv4(last));
 }
 
+void StopReading(std::intptr_t socket) {
+  shutdown(static_cast<native::Handle>(socket), native::kStopReading);
+}
+
 bool IsLoopback(const Address& address) {
   if (IsIpv4(address.host)) return address.host.starts_with("127.");
   return address.host == "::1" || address.host == "localhost";

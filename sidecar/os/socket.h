@@ -17,6 +17,9 @@ bool IsIpv4(std::string_view text);
 bool IsIpv6(std::string_view text);
 bool IsLoopback(const Address& address);
 
+// For a socket that a library owns: from now on, a read finds its end at once.
+void StopReading(std::intptr_t socket);
+
 // Only Dial and Await ever wait.
 class Socket {
  public:

@@ -32,13 +32,14 @@ struct Debts {
 };
 
 struct Health {
-  std::string kind;     // "kafka", "market" or "webhook".
+  std::string kind;     // "kafka", "market", "webhook", "mail" or "discord".
   std::string name;     // Where there can be several of its kind.
   std::string trouble;  // Empty where it works.
   std::string cure;     // For the trouble.
   std::vector<std::string> warnings;
   std::int64_t backlog = 0;
-  Position settled = 0;  // The backlog's oldest event is the one after this.
+  Position settled = 0;                  // The backlog's oldest event is the one after this.
+  std::optional<Instant> backlog_since;  // Where the backlog is no run of events.
   std::optional<Tally> tally;
   Debts debts;
 };

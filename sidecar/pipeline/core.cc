@@ -6,6 +6,8 @@
 #include "os/secret.h"
 #include "outputs/kafka/delivery.h"
 #include "outputs/market/indexer.h"
+#include "outputs/owed/event_courier.h"
+#include "outputs/owed/letter_courier.h"
 #include "outputs/webhook/poster.h"
 
 namespace shardwire::pipeline {
@@ -53,18 +55,35 @@ absl::Status AddWebhook(const std::string& name, const config::Settings::Webhook
   SW_ASSIGN(outputs::Follower* const follower,
             core.outputs.Add({"webhook", name, "its receiver", outputs::Follower::Claim::kOwes},
                              journal, SystemClock()));
-  auto poster = std::make_unique<webhook::Poster>(std::move(target));
-  owed::Courier::Terms terms = poster->Terms();
-  terms.key = follower->identity().key();
-  follower->Attach(std::make_unique<owed::Courier>(
-      std::move(terms), std::move(poster), follower->feed(), SystemClock(), RandomNumber()));
+  owed::Wants wants = target.Wants();
+  follower->Attach(
+      std::make_unique<owed::EventCourier>(follower->identity().key(), std::move(wants),
+                                           std::make_unique<webhook::Poster>(std::move(target)),
+                                           follower->feed(), SystemClock(), RandomNumber()));
+  return absl::OkStatus();
+}
+
+absl::Status AddWay(notify::Channel channel, WayToPlayers way, const config::Settings& settings,
+                    Core& core) {
+  if (!way) {
+    SW_ASSIGN(way, WayFor(channel, settings));
+  }
+  if (!way) return absl::OkStatus();
+  intake::DataFolder& folder = *core.folder;
+  SW_ASSIGN(outputs::Follower* const follower,
+            core.outputs.Add({NameOf(channel), "", "players", outputs::Follower::Claim::kOwes},
+                             *folder.journal, SystemClock()));
+  follower->Attach(std::make_unique<owed::LetterCourier>(
+      owed::LetterCourier::Sources{channel, folder.book, folder.state,
+                                   channel == notify::Channel::kMail ? settings.mail.per_hour : 0},
+      std::move(way), follower->feed(), SystemClock(), RandomNumber()));
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& settings,
-                                                 const std::string& link_token) {
+                                                 const std::string& link_token, WayToPlayers mail) {
   SW_ASSIGN(catalog::Catalog catalog, catalog::Catalog::Load(settings));
   catalog.remarks().Log();
   SW_ASSIGN(auto folder, intake::DataFolder::Open(settings, catalog));
@@ -72,6 +91,8 @@ absl::StatusOr<std::unique_ptr<Core>> Core::Open(const config::Settings& setting
   SW_TRY(AddKafka(settings.kafka, *core));
   SW_TRY(AddMarket(settings, *core));
   for (const auto& [name, webhook] : settings.webhooks) SW_TRY(AddWebhook(name, webhook, *core));
+  SW_TRY(AddWay(notify::Channel::kMail, std::move(mail), settings, *core));
+  SW_TRY(AddWay(notify::Channel::kDiscord, nullptr, settings, *core));
   core->loop.emplace(settings, core->catalog, link_token, *core->folder, core->outputs,
                      SystemClock());
   for (outputs::Follower& follower : core->outputs.followers()) follower.Start();

@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "absl/cleanup/cleanup.h"
 #include "api/asyncapi.h"
 #include "api/live_backend.h"
 #include "api/routes.h"
@@ -27,10 +28,10 @@ absl::Status SaveOptions(control::OptionsDesk& options, intake::Loop& loop, link
 }  // namespace
 
 absl::Status RunSidecar(const config::Settings& settings, absl::FunctionRef<bool()> stop_requested,
-                        absl::FunctionRef<void(const Listening&)> on_ready) {
+                        absl::FunctionRef<void(const Listening&)> on_ready, WayToPlayers mail) {
   SW_ASSIGN(const std::string link_token, link::TokenFor(settings.link.listen, settings.link.zmq));
   SW_ASSIGN(std::string probe_password, control::ProbePassword(settings));
-  SW_ASSIGN(const auto core, Core::Open(settings, link_token));
+  SW_ASSIGN(const auto core, Core::Open(settings, link_token, std::move(mail)));
   SW_ASSIGN(api::Tokens tokens, api::LoadOrMakeTokens(settings.data_dir));
   SW_ASSIGN(api::Documents documents, api::ContractDocuments(core->catalog, settings.kafka));
 
@@ -42,6 +43,9 @@ absl::Status RunSidecar(const config::Settings& settings, absl::FunctionRef<bool
   SW_ASSIGN(const auto link,
             link::Server::Listen(settings.link.listen, settings.link.zmq, loop.receiver()));
 
+  notify::Book& book = core->folder->book;
+  book.WakeWith([&link] { link->Interrupt(); });
+  const absl::Cleanup stop_waking = [&book] { book.WakeWith(nullptr); };
   api::Mailbox mailbox([&link] { link->Interrupt(); });
   api::LiveBackend backend(
       {settings, core->catalog, *core->folder, core->outputs, loop, options, prober, core->market},
@@ -87,6 +91,8 @@ absl::Status ServeFolder(config::Settings settings, absl::FunctionRef<void(const
   settings.alerts.login_new_address = true;
   settings.market = false;
   settings.webhooks.clear();  // Their cursors stay, and the sidecar posts what happens here.
+  settings.mail = {};
+  settings.discord = {};
   SW_ASSIGN(const auto core, Core::Open(settings));
   intake::Loop& loop = *core->loop;
   control::OptionsDesk options(loop.sessions());

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "config/settings.h"
 #include "http/message.h"
+#include "pipeline/ways.h"
 
 namespace shardwire::pipeline {
 
@@ -15,10 +16,12 @@ struct Listening {
   Address http;
 };
 
-// Runs the whole sidecar until `stop_requested`, or until the store proves damaged.
+// Runs the whole sidecar until `stop_requested`, or until the store proves damaged. `mail`
+// takes the place of a mail server.
 absl::Status RunSidecar(
     const config::Settings& settings, absl::FunctionRef<bool()> stop_requested,
-    absl::FunctionRef<void(const Listening&)> on_ready = [](const Listening&) {});
+    absl::FunctionRef<void(const Listening&)> on_ready = [](const Listening&) {},
+    WayToPlayers mail = nullptr);
 
 // Runs a stopped sidecar's folder with no sockets, for as long as `client` takes, and answers the
 // client as an admin. absl::AlreadyExistsError: a sidecar is running there.

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/status.h"
+#include "event/own_kinds.h"
 #include "json/fields.h"
 
 namespace shardwire::simulate {
@@ -17,6 +18,16 @@ constexpr Millis kPatience(5000);
 void LinkClient::Send(std::string_view frame) {
   unacked_.push_back(Numbered(frame, sent() + 1));
   if (welcomed_) socket_->Queue(unacked_.back());
+}
+
+void LinkClient::Ask(std::string_view acct, const std::vector<std::string>& words) {
+  std::string ask;
+  JsonWriter json(ask);
+  json.BeginObject().Field("kind", kLinkAsk).Field("id", ++asks_).Field("acct", acct);
+  json.Field("acctCreated", kAccountsCreated).Field("greeting", words.empty()).BeginArray("words");
+  for (const std::string& word : words) json.Value(word);
+  json.EndArray().EndObject();
+  if (welcomed_) socket_->Queue(ask);
 }
 
 absl::Status LinkClient::Pump(Instant shard_time, Millis wait) {
@@ -56,6 +67,11 @@ absl::Status LinkClient::Hear(const std::string& line, Instant shard_time) {
                    "): ", Printable(reply.Text("message")));
   }
   if (kind == "link.ack") return Release(reply.Integer("seq").value_or(0));
+  if (kind == "link.answer") {
+    answer_.emplace();
+    for (const simdjson::dom::element said : reply.Items("lines"))
+      answer_->emplace_back(said.get_string().value());
+  }
   if (kind == "options.set" || kind == "options.save") {
     if (options_.Apply(reply.Object("options"))) ++switchings_;
     Send(MakeFrame("server.options", shard_time,

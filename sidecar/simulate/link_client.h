@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "simulate/emitter_options.h"
 #include "simulate/frames.h"
@@ -21,6 +23,10 @@ class LinkClient {
   // Numbers the frame and keeps it until it is acked. Callers wait for HasRoom() between batches.
   void Send(std::string_view frame);
   bool HasRoom() const { return unacked_.size() < kWindow; }
+
+  // What a player types after the command; with no words at all, the player enters the world.
+  void Ask(std::string_view acct, const std::vector<std::string>& words);
+  std::optional<std::vector<std::string>> TakeAnswer() { return std::exchange(answer_, {}); }
 
   // One bounded step, of about `wait` at most. `shard_time` stamps a hello. It fails on a refusal,
   // and where no sidecar answers at first; once welcomed, it reconnects for ever.
@@ -53,6 +59,8 @@ class LinkClient {
   std::int64_t welcomes_ = 0;
   std::int64_t acked_ = 0;
   std::deque<std::string> unacked_;
+  std::int64_t asks_ = 0;
+  std::optional<std::vector<std::string>> answer_;
 };
 
 }  // namespace shardwire::simulate

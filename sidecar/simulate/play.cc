@@ -40,7 +40,8 @@ void SayGoodbye(const World& world, LinkClient& link) {
 }  // namespace
 
 absl::Status Play(World& world, LinkClient& link, const Pace& pace,
-                  absl::FunctionRef<bool()> stop_requested, LoginPort* logins, LinkCodes* codes) {
+                  absl::FunctionRef<bool()> stop_requested, LoginPort* logins, LinkCodes* codes,
+                  absl::FunctionRef<void()> after_step) {
   const auto wants_more = [&] { return pace.frames == 0 || link.sent() < pace.frames; };
   const Clock::duration frame_time =
       pace.frames_per_second == 0 ? 0s : Clock::duration(1s) / pace.frames_per_second;
@@ -78,6 +79,7 @@ absl::Status Play(World& world, LinkClient& link, const Pace& pace,
     if (codes != nullptr && link.welcomed() && wants_more()) codes->SendIfDue(world.now(), link);
     SW_TRY(link.Pump(world.now(), kTick));
     if (codes != nullptr) codes->ShowIfAcked(link);
+    if (link.welcomed()) after_step();
     if (!wants_more() && link.acked() == link.sent()) return absl::OkStatus();
   }
   SayGoodbye(world, link);

@@ -20,9 +20,10 @@ struct Pace {
 
 // The world's clock jumps from one happening to the next until it meets the wall clock, and then
 // keeps step with it. Each welcome is followed by a sweep, and a stop by server.shutdown.
-absl::Status Play(World& world, LinkClient& link, const Pace& pace,
-                  absl::FunctionRef<bool()> stop_requested, LoginPort* logins = nullptr,
-                  LinkCodes* codes = nullptr);
+absl::Status Play(
+    World& world, LinkClient& link, const Pace& pace, absl::FunctionRef<bool()> stop_requested,
+    LoginPort* logins = nullptr, LinkCodes* codes = nullptr,
+    absl::FunctionRef<void()> after_step = [] {});
 
 // Hands over a hello and then numbered frames, while `take` returns true: `frames` of them, or with
 // 0, thirty days and a shutdown. It fails rather than pass `present`.

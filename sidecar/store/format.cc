@@ -53,6 +53,14 @@ CREATE TABLE marks (
   PRIMARY KEY (shard, boot_id)) WITHOUT ROWID;
 )sql";
 
+// Formats 1 and 2 lack it.
+constexpr const char* kSubscribers = R"sql(
+CREATE TABLE IF NOT EXISTS subscribers (
+  account TEXT NOT NULL UNIQUE,
+  record BLOB NOT NULL,
+  seal INTEGER);
+)sql";
+
 absl::Status CheckFormat(Database& database) {
   SW_ASSIGN(const std::int64_t application, database.Integer("PRAGMA application_id"));
   SW_ASSIGN(const std::int64_t version, FormatOf(database));
@@ -65,6 +73,13 @@ absl::Status CheckFormat(Database& database) {
     return database.Damaged("it is not a shardwire journal");
   }
   return absl::OkStatus();
+}
+
+// A row can be out of sight, which no checksum shows.
+absl::Status CheckTable(Database& database, const char* pragma) {
+  std::string verdict;
+  SW_TRY(database.Query(pragma, [&verdict](const Row& row) { verdict = row.Bytes(0); }));
+  return verdict == "ok" ? absl::OkStatus() : database.Damaged(verdict);
 }
 
 // Made aside and then moved, so that a journal that exists is never empty unless it is damaged.
@@ -97,6 +112,27 @@ absl::StatusOr<OutputCursors> ReadCursors(Database& database) {
   return cursors;
 }
 
+absl::Status ReadSubscribers(Database& database, SubscriberRecords& records) {
+  SW_ASSIGN(const std::int64_t tables,
+            database.Integer("SELECT count(*) FROM sqlite_master WHERE name = 'subscribers'"));
+  if (tables == 0) return absl::OkStatus();
+  absl::Status status;
+  const auto take = [&](const Row& row) {
+    if (row.Integer(2) == 0) return status.Update(database.Damaged("a subscription is damaged"));
+    records.emplace(row.Bytes(0), row.Bytes(1));
+  };
+  // Rows behind a bad page can be reached only from the other side.
+  for (const char* sql :
+       {"SELECT account, record, seal IS seal(account, record) FROM subscribers ORDER BY rowid",
+        "SELECT account, record, seal IS seal(account, record) FROM subscribers ORDER BY rowid "
+        "DESC"}) {
+    status.Update(database.Query(sql, take));
+    if (status.ok()) break;
+  }
+  status.Update(CheckTable(database, "PRAGMA integrity_check(subscribers)"));
+  return status;
+}
+
 std::string StagingPath(const std::string& data_dir) {
   return (std::filesystem::path(data_dir) / "staging").string();
 }
@@ -116,8 +152,9 @@ absl::StatusOr<std::unique_ptr<Database>> OpenForWriting(const std::string& data
       "PRAGMA journal_size_limit = 33554432; PRAGMA temp_store = MEMORY"));
   SW_ASSIGN(const std::int64_t version, FormatOf(*database));
   if (version == 1) SW_TRY(format_1::Migrate(*database));
+  SW_TRY(database->Script(kSubscribers));
   if (version < kFormatVersion) {
-    // Format 3 differs only in its checkpoints, and reads the older ones too.
+    // Format 3 reads the older checkpoints too.
     SW_TRY(database->Script(Cat("PRAGMA user_version = ", kFormatVersion)));
     log::Info(path, " was migrated from format ", version, " to format ", kFormatVersion);
   }
@@ -153,12 +190,9 @@ SELECT (SELECT count(*) FROM epochs WHERE seal IS NOT seal(first, epoch))
      + (SELECT count(*) FROM marks WHERE seal IS NOT seal(shard, boot_id, seq, recency, runs))
 )sql"));
   if (broken > 0) return database.Damaged("a cursor, an ack or a position fails its checksum");
-  // A row can be out of sight too.
   for (const char* sql : {"PRAGMA integrity_check(epochs)", "PRAGMA integrity_check(positions)",
                           "PRAGMA integrity_check(cursors)", "PRAGMA integrity_check(marks)"}) {
-    std::string verdict;
-    SW_TRY(database.Query(sql, [&verdict](const Row& row) { verdict = row.Bytes(0); }));
-    if (verdict != "ok") return database.Damaged(verdict);
+    SW_TRY(CheckTable(database, sql));
   }
   return absl::OkStatus();
 }

@@ -24,6 +24,11 @@ struct OutputCursor {
 using OutputCursors = std::map<std::string, OutputCursor, std::less<>>;
 absl::StatusOr<OutputCursors> ReadCursors(Database& database);
 
+// By <shard>/<account>. They are apart from the events, so that an address can be deleted at once.
+using SubscriberRecords = std::map<std::string, std::string>;
+// After a failure, `records` still has all that could be read.
+absl::Status ReadSubscribers(Database& database, SubscriberRecords& records);
+
 // Where a restore or a repair makes the new journal.
 std::string StagingPath(const std::string& data_dir);
 std::string JournalPath(const std::string& data_dir);

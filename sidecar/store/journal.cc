@@ -133,6 +133,13 @@ absl::Status Journal::Write(const Commit& commit) {
       SW_TRY(database_->Run("DELETE FROM kept WHERE position = ?", position));
     }
     for (const auto& [output, cursor] : commit.cursors) SW_TRY(Store(output, cursor));
+    for (const auto& [account, record] : commit.subscribers) {
+      // Not REPLACE, which a Renewal's trigger would not see.
+      SW_TRY(database_->Run("DELETE FROM subscribers WHERE account = ?", account));
+      if (record.empty()) continue;
+      SW_TRY(database_->Run("INSERT INTO subscribers VALUES (?1, ?2, seal(?1, ?2))", account,
+                            Blob{record}));
+    }
     return absl::OkStatus();
   }));
   for (const auto& [output, cursor] : commit.cursors) cursors_[output] = cursor;

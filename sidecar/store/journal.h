@@ -36,6 +36,7 @@ struct Commit {
   Instant now;
   std::span<const Position> released;      // Events that the state no longer points at.
   std::span<const std::string> forgotten;  // Shards whose marks go, before the new ones come.
+  SubscriberRecords subscribers;           // Those that have changed. An empty one goes.
 };
 
 // Part of the state as it was just after the event at `position`.

@@ -177,6 +177,8 @@ absl::Status Reader::CheckStructure() {
       strict->Run("SELECT shard, boot_id, seq, recency, first, epoch FROM marks, epochs LIMIT 1"));
   if (verdict != "ok") return database_->Damaged(verdict);
   SW_ASSIGN(const std::int64_t version, format());
+  SubscriberRecords unused;
+  SW_TRY(ReadSubscribers(unused));
   return version == 1 ? absl::OkStatus() : CheckSeals(*database_);
 }
 

@@ -57,6 +57,9 @@ class Reader {
   void SalvageRecords(absl::FunctionRef<void(const Record&)> visit);
   // Fails unless all of them are sound.
   absl::StatusOr<OutputCursors> Cursors();
+  absl::Status ReadSubscribers(SubscriberRecords& records) {
+    return store::ReadSubscribers(*database_, records);
+  }
   // SQLite's own check of its pages. It reads the whole file.
   absl::Status CheckStructure();
   // A copy as of one moment, into an empty file.

@@ -37,6 +37,9 @@ class Salvager {
       last_ = trimmed->second;
     SW_TRY(CopyEvents(sealed && CheckSeals(from_).ok()));
     SW_TRY(CopyCheckpoint());
+    // The sound ones are carried over, as in a restore.
+    if (SubscriberRecords sound; !ReadSubscribers(from_, sound).ok())
+      losses_.push_back(Cat("any subscription beyond the ", sound.size(), " that can be read"));
     if (!sealed)
       SW_TRY(to_.Run("INSERT INTO cursors VALUES ('kafka', ?1, x'', seal('kafka', ?1, x''))",
                      positions["kafka"]));

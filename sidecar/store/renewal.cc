@@ -15,7 +15,8 @@ constexpr std::array kRenewedTables = {
     RenewedTable{"batches", "last, count, stored_at, size, bytes_through, checksum, records",
                  "records"},
     RenewedTable{"kept", "position, size, checksum, record", "record"},
-    RenewedTable{"chunks", "rowid, position, number, checksum, bytes", "bytes"}};
+    RenewedTable{"chunks", "rowid, position, number, checksum, bytes", "bytes"},
+    RenewedTable{"subscribers", "rowid, account, record, seal", "record"}};
 
 // The ids of the next rows, up to about 2 MiB.
 std::string SomeRows(std::string_view table, std::string_view blob, std::string_view after) {

@@ -28,7 +28,7 @@ std::map<std::string, owed::Claims> ClaimsByOutput(const store::OutputCursors& c
   for (const auto& [key, cursor] : cursors) {
     if (key == "kafka") {
       claims[key].AddAllAfter(cursor.position);
-    } else if (key != "market") {
+    } else if (key.starts_with("webhook.")) {
       claims[key].Add(cursor);
     }
   }
@@ -48,6 +48,7 @@ OldJournal::OldJournal(const std::string& path, const AlertSettings& settings,
   if (path.empty()) return;
   absl::StatusOr<store::Reader> reader = store::Reader::OpenFile(path);
   if (!reader.ok()) return;
+  reader->ReadSubscribers(subscribers).IgnoreError();
   const absl::StatusOr<store::OutputCursors> cursors = reader->Cursors();
   lost_cursors = !cursors.ok();
   const auto claims = ClaimsByOutput(cursors.value_or(store::OutputCursors()));

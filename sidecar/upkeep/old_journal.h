@@ -36,6 +36,7 @@ struct OldJournal {
 
   watch::State state;
   std::vector<Found> endings;  // In order.
+  store::SubscriberRecords subscribers;
   bool lost_cursors = false;
 };
 

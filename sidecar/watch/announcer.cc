@@ -146,14 +146,13 @@ void Announcer::Erased(std::string_view shard, const std::string& acct, Instant 
       true);
 }
 
-void Announcer::Notice(const ShardState& shard, Draft draft, Date news_at, Instant now) {
+std::string Announcer::NoticeData(const ShardState& shard, Draft draft, Date news_at) {
   const auto told_at = [news_at](const Draft::Item& item) {
     return news_at && item.news->waiting_since && !item.held ? news_at : item.news->told_at;
   };
   Date latest;
   for (const Draft::Item& item : draft.items) latest = std::max(latest, told_at(item));
   const std::ptrdiff_t more = draft.Shorten();
-  // Apart from the log, which may be where the alerts are read from.
   std::string data;
   JsonWriter json(data);
   json.BeginObject().Field("acct", draft.acct.view());
@@ -173,9 +172,17 @@ void Announcer::Notice(const ShardState& shard, Draft draft, Date news_at, Insta
   json.EndArray();
   if (more > 0) json.Field("more", more);
   json.EndObject();
+  return data;
+}
+
+void Announcer::Notice(const ShardState& shard, Draft draft, Date news_at, Instant now) {
+  const Word acct = draft.acct;
+  const bool is_last = draft.items.empty();
+  // Apart from the log, which may be where the alerts are read from.
+  const std::string data = NoticeData(shard, std::move(draft), news_at);
   Append(
-      kAccountNotice, shard.name, draft.acct.view(), now,
-      [&data](JsonWriter& event) { event.MembersOf(data); }, draft.items.empty());
+      kAccountNotice, shard.name, acct.view(), now,
+      [&data](JsonWriter& event) { event.MembersOf(data); }, is_last);
 }
 
 void Announcer::Note(std::string_view shard, std::string_view text) {

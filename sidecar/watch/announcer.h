@@ -43,6 +43,8 @@ class Announcer {
   void Erased(std::string_view shard, const std::string& acct, Instant now);
   // With `news_at`, all waiting news that is not held goes out under that time.
   void Notice(const ShardState& shard, Draft draft, Date news_at, Instant now);
+  // The same as a JSON object, and no event.
+  std::string NoticeData(const ShardState& shard, Draft draft, Date news_at);
   // `text` is from NoteText.
   void Note(std::string_view shard, std::string_view text);
   void Unconfirmed(const ShardState& shard, const AttemptKey& key, Instant now);

@@ -28,12 +28,15 @@ Date GatheredAndQuiet(const State& state, const ShardState& shard, const AlertKe
 
 }  // namespace
 
-std::optional<Doubt> WhyHeld(const State& state, const ShardState& shard, const AlertKey& key,
-                             const Alert& alert) {
-  const catalog::Thing* thing =
-      alert.news.waiting_since ? state.things().FindRule(key.rule).thing : nullptr;
+std::optional<Doubt> DoubtOf(const State& state, const ShardState& shard, const AlertKey& key) {
+  const catalog::Thing* thing = state.things().FindRule(key.rule).thing;
   const Entity* entity = thing != nullptr ? shard.Find(thing->name, key.subject) : nullptr;
   return entity != nullptr ? shard.DoubtOf(shard.holdings.at(thing->name), *entity) : std::nullopt;
+}
+
+std::optional<Doubt> WhyHeld(const State& state, const ShardState& shard, const AlertKey& key,
+                             const Alert& alert) {
+  return alert.news.waiting_since ? DoubtOf(state, shard, key) : std::nullopt;
 }
 
 Date ReleaseTime(const State& state, const ShardState& shard, const AlertKey& key,

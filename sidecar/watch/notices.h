@@ -8,6 +8,8 @@
 
 namespace shardwire::watch {
 
+// Why the shard must state the alert's thing again, if it must.
+std::optional<Doubt> DoubtOf(const State& state, const ShardState& shard, const AlertKey& key);
 // Absent where the alert has no news waiting, or that news may go out.
 std::optional<Doubt> WhyHeld(const State& state, const ShardState& shard, const AlertKey& key,
                              const Alert& alert);

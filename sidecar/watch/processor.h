@@ -61,6 +61,12 @@ class Processor {
   void AfterRemoval(ShardState& shard, const Word& acct, Instant now);
   // Sends the account's notice as it is now, with no news.
   void Restate(ShardState& shard, const Word& acct, Instant now);
+  // A player has spoken for the account, as a frame would. With `remember`, it gets on the roster.
+  void MeetOwner(ShardState& shard, const Word& acct, Date created, Instant now, bool remember);
+  // The data of the notice that the account would have now.
+  std::string NoticeOf(const ShardState& shard, const Word& acct) {
+    return announcer_.NoticeData(shard, Draft(state_, shard, acct), {});
+  }
   // Uses up the code with that hash.
   std::optional<LinkedAccount> RedeemLinkCode(const std::string& hash, Instant wall);
 

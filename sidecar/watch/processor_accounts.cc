@@ -8,6 +8,17 @@ void Processor::ReplaceOwner(ShardState& shard, const Word& acct, Instant now) {
   AfterRemoval(shard, acct, now);
 }
 
+void Processor::MeetOwner(ShardState& shard, const Word& acct, Date created, Instant now,
+                          bool remember) {
+  const Date known = shard.roster->CreatedOf(acct);
+  if (!created || created == known) return;
+  if (known) ReplaceOwner(shard, acct, now);
+  if (!remember && shard.roster->owners.Find(acct) == nullptr) return;
+  Note(shard.name, NoteText(kOwnerCarriedNote, now, [&](JsonWriter& json) {
+         json.Field("acct", acct.view()).Field("acctCreated", created);
+       }));
+}
+
 void Processor::AfterRemoval(ShardState& shard, const Word& acct, Instant now) {
   ClearLoginAlerts(shard, acct, now);
   Restate(shard, acct, now);

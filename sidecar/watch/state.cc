@@ -123,6 +123,7 @@ void State::Apply(const Fact& fact) {
     if (shards_.contains(fact.shard)) EraseAccount(Shard(fact.shard), fact.acct);
     rosters_[std::string(fact.shard)].owners.Erase(fact.acct);
     records_.erasing = true;
+    if (watcher_ != nullptr) watcher_->OnErased(fact.shard, fact.acct);
     return;
   }
   if (fact.origin == Origin::kNote) return ApplyNote(fact);
@@ -183,6 +184,7 @@ void State::Apply(const Fact& fact) {
     case Type::kLinkCode:
       return AddLinkCode(shard, fact);
     case Type::kNotice:
+      if (watcher_ != nullptr) watcher_->OnNotice(shard.name, fact.acct);
       return NoticeFold(*this, shard).OnNotice(fact);
     default:
       return;
@@ -219,6 +221,7 @@ void State::ApplyNote(const Fact& fact) {
   // Entry by entry, since a checkpoint that is under way must still get them.
   EraseAccount(shard, std::nullopt);
   shard.roster->news_floor = shard.LatestNews();
+  if (watcher_ != nullptr) watcher_->OnEnded(shard.name, std::nullopt);
   shards_.erase(found);
 }
 
@@ -258,6 +261,7 @@ void State::StartAnew(ShardState& shard, const Fact& removal) {
   shard.recent_logins.Erase(removal.acct);
   VoidLinkCodes(shard, removal.acct);
   NoticeFold(*this, shard).OnAccountRemoved(removal.acct);
+  if (watcher_ != nullptr) watcher_->OnEnded(shard.name, removal.acct);
 }
 
 void State::EraseAccount(ShardState& shard, const std::optional<Word>& acct) {

@@ -48,6 +48,16 @@ struct Records {
   }
 };
 
+// Is told within the state's lock, so it can change in the same commit.
+class AccountWatcher {
+ public:
+  virtual ~AccountWatcher() = default;
+  virtual void OnNotice(std::string_view shard, const Word& acct) = 0;
+  // Its owner is gone. With no account, the shard is forgotten.
+  virtual void OnEnded(std::string_view shard, const std::optional<Word>& acct) = 0;
+  virtual void OnErased(std::string_view shard, const Word& acct) = 0;
+};
+
 class State {
  public:
   using Shards = std::map<std::string, ShardState, std::less<>>;
@@ -82,6 +92,8 @@ class State {
   Rosters& rosters() { return rosters_; }
   // Before anything is loaded or applied.
   void set_upgraded_at(Position position) { upgraded_at_ = position; }
+  // Once start-up has applied the stored events, whose effects the watcher has stored too.
+  void set_watcher(AccountWatcher* watcher) { watcher_ = watcher; }
   const Records& records() const { return records_; }
   Records& records() { return records_; }
   HeldEvents& held() { return held_; }
@@ -104,6 +116,7 @@ class State {
   Shards shards_;
   Rosters rosters_;
   Position upgraded_at_ = 0;
+  AccountWatcher* watcher_ = nullptr;
   HeldEvents held_;
   Position applied_ = 0;
   mutable FairMutex mutex_;

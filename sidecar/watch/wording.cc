@@ -1,7 +1,5 @@
 #include "watch/wording.h"
 
-#include "catalog/phrase.h"
-
 namespace shardwire::watch {
 namespace {
 
@@ -64,7 +62,7 @@ void WriteMembers(const Fields& alert, JsonWriter& json,
 }
 
 std::string TextOf(const catalog::Things& things, std::string_view shard, const Fields& alert,
-                   std::string_view cause) {
+                   std::string_view cause, catalog::Screen screen) {
   const Symbol name(alert.Text("rule"));
   const auto [thing, rule] = things.FindRule(name);
   const auto field = [&](std::string_view wanted) {
@@ -74,12 +72,15 @@ std::string TextOf(const catalog::Things& things, std::string_view shard, const 
   };
   std::string_view phrase = things.PhraseOf(
       catalog::IsLoginRule(name) || name == catalog::kShardDown ? name.view() : "retired");
-  if (rule == nullptr) return catalog::Say(phrase, field);
+  if (rule == nullptr) return catalog::Say(phrase, field, screen);
   phrase = alert.Has("outcome") ? thing->outcome : rule->say;
   if (phrase.empty()) phrase = things.PhraseOf(alert.Has("outcome") ? "outcome" : "alert");
-  const std::string label = catalog::Say(thing->label, field);
+  const std::string label = catalog::Say(thing->label, field, screen);
   return catalog::Say(
-      phrase, [&](std::string_view wanted) { return wanted == "label" ? label : field(wanted); });
+      phrase, [&](std::string_view wanted) { return wanted == "label" ? label : field(wanted); },
+      [screen](std::string_view wanted, std::string value) {
+        return wanted == "label" ? value : screen(wanted, std::move(value));
+      });
 }
 
 }  // namespace shardwire::watch

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "catalog/phrase.h"
 #include "catalog/things.h"
 #include "json/writer.h"
 
@@ -22,6 +23,6 @@ void WriteMembers(const Fields& alert, JsonWriter& json,
                   std::initializer_list<std::string_view> left_out = {});
 // `cause` is that of a clear.
 std::string TextOf(const catalog::Things& things, std::string_view shard, const Fields& alert,
-                   std::string_view cause = {});
+                   std::string_view cause = {}, catalog::Screen screen = catalog::Unscreened);
 
 }  // namespace shardwire::watch

@@ -6,7 +6,10 @@ import pytest
 
 from harness import BINARY, Broker, Sidecar, environment
 from harness.browser import chromium
+from harness.discord_api import DiscordApi
+from harness.mail_server import MailServer, make_certificate
 from harness.receiver import Receiver
+from stand_in import Game, compile_game
 
 
 @pytest.fixture
@@ -69,6 +72,35 @@ def receiver():
     made.close()
 
 
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return make_certificate(tmp_path_factory.mktemp("keys") / "both.pem")
+
+
+@pytest.fixture
+def mail(certificate):
+    server = MailServer(certificate).start()
+    yield server
+    server.hangs = False
+    server.stop()
+
+
+@pytest.fixture
+def start_with_mail(start, mail):
+    def start_sidecar(env=None, settings=None, **more):
+        settings = {"notices.gather": "0s"} | mail.settings(**more) | (settings or {})
+        return start(settings=settings, env=mail.env | (env or {}))
+
+    return start_sidecar
+
+
+@pytest.fixture
+def discord():
+    api = DiscordApi()
+    yield api
+    api.close()
+
+
 @pytest.fixture
 def write(tmp_path):
     def write_file(name, content):
@@ -107,3 +139,20 @@ def simulate():
     for shard in started:
         shard.kill()
         shard.wait()
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """One for the rules from before Age of Shadows, and one for a server that has lost them."""
+    folder = tmp_path_factory.mktemp("game")
+    for rules in ("NEW_RULES", "OLD_RULES"):
+        compile_game(folder / rules, f"-d:{rules}")
+    return folder
+
+
+@pytest.fixture
+def game(request, programs, tmp_path, sidecar):
+    game = Game(programs / getattr(request, "param", "NEW_RULES"), tmp_path, sidecar)
+    yield game
+    game.close()
+    assert "fault" not in game.console or "A test asked for this." in game.console

@@ -4,11 +4,11 @@ import json
 import sqlite3
 from contextlib import closing
 
-import lz4.block
 import pytest
 
 from harness import wait_for
 from harness.delivery import await_ready, journal
+from harness.folder import stored_texts
 from harness.frames import (
     HOUR,
     T,
@@ -43,18 +43,6 @@ def owned_by(acct, serial):
 
 def shard_names(sidecar):
     return [shard["name"] for shard in sidecar.get("/v1/status").json()["shards"]]
-
-
-def stored_texts(folder):
-    """Every batch decompressed, and then each file less the batches that are in use."""
-    files = [path.read_bytes() for path in folder.iterdir()]
-    query = "SELECT size, records FROM batches UNION ALL SELECT size, record FROM kept"
-    with closing(sqlite3.connect(folder / "journal.db")) as database:
-        rows = database.execute(query).fetchall()
-    for size, packed in rows:
-        yield lz4.block.decompress(packed, size)
-        files = [data.replace(packed, b"") for data in files]
-    yield from files
 
 
 @WAYS

@@ -27,25 +27,16 @@ from kafka import KafkaProducer
 from standardwebhooks import Webhook
 
 from harness import EXAMPLES, ROOT, shardwire, wait_for
-from harness.frames import HOUR, beat, house, instant, login, sweep, vendor_due
+from harness.frames import HOUR, beat, house, instant, sweep, vendor_due
+from harness.mail_server import free_port
 from harness.safes import with_safes
+from harness.weekend import PLAYERS, break_in, idoc, now, weekend
 
 NODE = EXAMPLES / "node-notices"
 PHP = EXAMPLES / "php-receiver"
 PORTAL = EXAMPLES / "my-property"
 SECRET = "whsec_" + "c2VjcmV0" * 4
 WRONG_SECRET = "whsec_" + "b3RoZXJz" * 4
-PLAYERS = ["aldric", "brenna", "cedric", "dara", "edda", "finn", "gwen", "hale"]
-ODD_NAME = "<b>Þórr</b>\r\nBcc: x@example.org"
-
-
-def now():
-    return int(time.time() * 1000)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as held:
-        return held.getsockname()[1]
 
 
 class Inbox:
@@ -226,19 +217,6 @@ def portal(spawn, inbox, tmp_path):
     return Portal(spawn, inbox, tmp_path)
 
 
-def idoc(serial, acct, t, due, **fields):
-    schedule = {"dynamicDecay": True, "nextStage": instant(due)}
-    return house(serial, t=t, stage="IDOC", ownerAcct=acct, schedule=schedule, **fields)
-
-
-def break_in(acct, t):
-    return [login(acct, t=t, accepted=False, reason="BadPass", ip="203.0.113.7")] * 5
-
-
-def removal(acct, t):
-    return {"kind": "account.removed", "t": t, "acct": acct}
-
-
 def event_of(kind, acct, t, **data):
     return {
         "id": os.urandom(8).hex(),
@@ -259,41 +237,6 @@ def item(name, news_at, **fields):
 def notice(acct, *items, **fields):
     news_at = max(one.get("newsAt", "") for one in items)
     return event_of("account.notice", acct, now(), **{"newsAt": news_at, "items": items} | fields)
-
-
-def weekend(friday):
-    """72 hours, after which the first five PLAYERS have something to hear."""
-
-    def at(hours):
-        return friday + hours * HOUR
-
-    where = {"map": "Felucca", "region": "Yew", "x": 633, "y": 858}
-    shops = [vendor_due(at(90), n, t=at(0), shopName=f"Shop {n}", **where) for n in range(1, 16)]
-    others = [
-        vendor_due(at(due), serial, t=at(0), ownerAcct=acct)
-        for serial, acct, due in [(21, "Dara", 30), (22, "Finn", 60), (23, "Edda", 80)]
-    ]
-    frames = [
-        *sweep("houses", idoc(31, "Brenna", at(0), at(80), name=ODD_NAME, **where), t=at(0)),
-        *sweep("vendors", *shops, *others, t=at(0)),
-        idoc(32, "Gwen", at(2), at(26)),
-        house(32, t=at(20), ownerAcct="Gwen"),
-        *break_in("Cedric", at(21)),
-        {
-            "kind": "vendor.removed",
-            "t": at(30),
-            "serial": hex(21),
-            "cause": "dismissed",
-            "goods": "crate",
-        },
-        vendor_due(at(900), 22, t=at(40), ownerAcct="Finn"),
-        vendor_due(at(104), 23, t=at(60), ownerAcct="Edda"),
-        # Hale deletes the account, and a stranger takes its name.
-        removal("Hale", now() + 1000),
-        *break_in("Hale", now() + 1000),
-    ]
-    beats = [beat(1, t=friday + step * HOUR // 4) for step in range(1, 72 * 4)]
-    return sorted(frames + beats, key=lambda frame: frame["t"])
 
 
 def day(milliseconds):

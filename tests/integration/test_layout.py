@@ -5,8 +5,8 @@ import re
 from harness import ROOT
 
 STAGES = "link schema derive store http simulate"
-LAYERS = f"base,os,json,event,config,{STAGES},catalog,watch,outputs,upkeep,intake,"
-LAYERS += "control conform,api,pipeline,cli"
+LAYERS = f"base,os,json,event,config,transfer,{STAGES},catalog,watch,notify,outputs,"
+LAYERS += "upkeep,intake,control conform,api,pipeline,cli"
 LEVELS = {name: level for level, layer in enumerate(LAYERS.split(",")) for name in layer.split()}
 # C++'s own headers have no ending, so any other must be a library's.
 LIBRARIES = (

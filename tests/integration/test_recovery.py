@@ -5,11 +5,11 @@ import sqlite3
 import stat
 import time
 from contextlib import closing
-from glob import glob
 
 import pytest
 
 from harness import shardwire, wait_for
+from harness.clock import FakeClock
 from harness.frames import HOUR, T, beat, beats, house, online, padded, sweep, vendor_due
 
 PAGE = 4096
@@ -210,18 +210,12 @@ def test_the_state_is_served_while_the_journal_is_full(start, dead_broker):
     assert len(sidecar.get("/v1/houses").json()["items"]) == 1
 
 
-@pytest.mark.parametrize("step", ["+400d", "-400d"])
-def test_a_step_of_the_machines_clock_does_not_move_retention(start, write, step):
-    offset = write("offset", "+0")
-    stepping = {
-        "LD_PRELOAD": glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
-        "FAKETIME_TIMESTAMP_FILE": str(offset),
-        "FAKETIME_NO_CACHE": "1",
-        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-    }
-    sidecar = start(settings={"journal.max_age": "5s"}, env=stepping)
+@pytest.mark.parametrize("days", [400, -400])
+def test_a_step_of_the_machines_clock_does_not_move_retention(start, tmp_path, days):
+    clock = FakeClock(tmp_path)
+    sidecar = start(settings={"journal.max_age": "5s"}, env=clock.env)
     sidecar.deliver(beat(1))
     began = time.monotonic()
-    offset.write_text(step)
+    clock.advance(days=days)
     wait_for(lambda: not sidecar.page()["events"], "the events to grow old")
     assert time.monotonic() - began > 4.5

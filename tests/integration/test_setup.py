@@ -9,6 +9,8 @@ import pytest
 import tomllib
 
 from harness import BINARY, environment, wait_for
+from harness.discord_api import SERVER, TOKEN
+from harness.mail_server import PASSWORD, SENDER
 
 SETTINGS = "home/.config/shardwire/shardwire.toml"
 
@@ -115,7 +117,7 @@ def test_it_asks_for_a_name_only_where_it_cannot_know_one(run, servuo, tmp_path)
     assert "--shard NAME" in run("setup", servuo, status=2)
     assert snapshot(tmp_path) == before
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"two words\n yew \n")
+    os.write(keyboard, b"two words\n yew \n\n\n\n\n")
     assert run("setup", servuo, stdin=terminal).count("What is this shard called") == 2
     assert emitter(servuo)["Shard"] == "yew"
 
@@ -126,6 +128,9 @@ def test_it_asks_for_a_name_only_where_it_cannot_know_one(run, servuo, tmp_path)
         (["--shard", "two words"], "--shard takes"),
         (["--set", "kafka.borkers=x"], "kafka.brokers"),
         (["--listen", "0.0.0.0:7788"], "SHARDWIRE_LINK_TOKEN"),
+        (["--mail-url", "smtp://127.0.0.1:1", "--mail-password", "x"], "mail.from"),
+        (["--discord-token", "x"], "discord.server"),
+        (["--market", "0.0.0.0:7780"], "a port of its own"),
     ],
 )
 def test_a_refusal_writes_nothing(run, servuo, tmp_path, flags, cause):
@@ -161,3 +166,63 @@ def test_it_says_when_the_games_words_are_missing(run, servuo, write):
     client = write("client/cliloc.ENU", 2000 * "x").parent
     write("my shard/Config/DataPath.cfg", f"CustomPath={client}\r\n")
     assert "Cliloc.enu" not in run("setup", servuo)
+
+
+def test_flags_set_up_everything_and_it_ends_with_the_tests(run, servuo, tmp_path, mail, discord):
+    discord.join(3, "tom")
+    said = run(
+        *("setup", servuo, "--mail-url", mail.settings()["mail.url"], "--mail-user", SENDER),
+        *("--mail-password", PASSWORD, "--discord-token", TOKEN, "--discord-server", SERVER),
+        *("--set", f"discord.api={discord.settings()['discord.api']}", "--test-discord", "tom"),
+        *("--market", "0.0.0.0:7781", "--link-url", "https://example.org/link#code"),
+        env=mail.env,
+    )
+    assert (mail.take()[0].to, discord.take()["user"]) == (SENDER, 3)
+    assert said.index("Next:") < said.index("mail works") < said.index("discord works")
+    assert emitter(servuo)["LinkUrl"] == "https://example.org/link#code"
+    written = (tmp_path / SETTINGS).read_text()
+    assert tomllib.loads(written)["http"] == {"public_listen": "0.0.0.0:7781"}
+    for secret in PASSWORD, TOKEN:
+        (path,) = (path for path, data in snapshot(tmp_path).items() if secret.encode() in data)
+        assert path.stat().st_mode & 0o077 == 0 and path != tmp_path / SETTINGS
+        assert secret not in said
+    run("notify", "test", "mail", "op@example.org", env=mail.env, folder="elsewhere")
+
+
+def test_at_a_terminal_it_asks_and_a_second_run_corrects_the_password(run, servuo, mail):
+    keyboard, terminal = pty.openpty()
+
+    def answer(*lines, status=0):
+        os.write(keyboard, "".join(f"{line}\n" for line in lines).encode())
+        return run("setup", servuo, stdin=terminal, env=mail.env, status=status)
+
+    mailbox = SENDER, f"127.0.0.1:{mail.port}", ""
+    said = answer("no address", *mailbox, "wrong", "", "7781", "https://a.test/link", "", status=1)
+    assert "refused our login" in said and ":7781/market" in said
+    assert emitter(servuo)["LinkUrl"] == "https://a.test/link"
+    assert "mail works" in answer("no", *mailbox, PASSWORD, "", "op@example.org")
+    assert mail.take()[0].to == "op@example.org"
+    assert "Kept" in answer("", "") and mail.mails == []
+
+
+def test_it_proposes_the_shards_own_mail_server(run, servuo, write, mail):
+    values = {"EmailServer": "127.0.0.1", "EmailPort": mail.port, "FromAddress": SENDER}
+    values |= {"EmailUsername": SENDER, "EmailPassword": PASSWORD}
+    write("my shard/Config/Email.cfg", "".join(f"{k}={v}\r\n" for k, v in values.items()))
+    assert "run this again with --yes" in run("setup", servuo) and mail.mails == []
+    assert "mail works" in run("setup", servuo, "--yes", env=mail.env)
+
+
+def test_where_the_config_cannot_be_written_no_script_is_installed(run, servuo):
+    (servuo / "Config/Shardwire.cfg.new").mkdir()
+    (servuo / "Config/Shardwire.cfg.new/in the way").touch()
+    assert "Shardwire.cfg" in run("setup", servuo, status=1)
+    assert not (servuo / "Scripts/Custom").exists()
+
+
+def test_a_second_run_keeps_where_the_shard_dials(run, servuo):
+    run("setup", servuo)
+    config = servuo / "Config/Shardwire.cfg"
+    config.write_text(config.read_text().replace("127.0.0.1", "tunnel").replace("7788", "9000"))
+    assert "The sidecar listens on 127.0.0.1:7788" in run("setup", servuo)
+    assert emitter(servuo).items() >= {"Host": "tunnel", "Port": "9000"}.items()

@@ -15,6 +15,8 @@ namespace ShardwireTests
     // What the tests can do to the world. Each public method is a command: see Channel.
     public static partial class Commands
     {
+        private static readonly Dictionary<Mobile, List<string>> heard = new Dictionary<Mobile, List<string>>();
+
         private const BindingFlags Hidden = BindingFlags.Instance | BindingFlags.NonPublic;
         private const int SmallStoneHouse = 0x64;
 
@@ -239,6 +241,36 @@ namespace ShardwireTests
             CommandSystem.Handle(from, CommandSystem.Prefix + command);
             from.OnSendMessage -= listen;
             return string.Join("\n", told);
+        }
+
+        // From now on, what the character is told is kept for Heard.
+        public static void Listen(Mobile to)
+        {
+            var lines = heard[to] = new List<string>();
+            to.OnSendMessage += (hue, text, ascii) => lines.Add(text);
+        }
+
+        public static string Heard(Mobile by)
+        {
+            string text = string.Join("\n", heard[by]);
+            heard[by].Clear();
+            return text;
+        }
+
+        // Every script's handler runs, as when a client has chosen the character.
+        public static void EnterWorld(Mobile player)
+        {
+            foreach (Delegate handler in ((Delegate)typeof(EventSink).GetField("Login", BindingFlags.Static | BindingFlags.NonPublic).GetValue(null)).GetInvocationList())
+            {
+                try
+                {
+                    handler.DynamicInvoke(new LoginEventArgs(player));
+                }
+                catch (TargetInvocationException error) when (error.InnerException is NullReferenceException)
+                {
+                    // It needs a client's connection.
+                }
+            }
         }
 
         public static void Culture(string name)

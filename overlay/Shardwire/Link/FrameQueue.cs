@@ -12,11 +12,14 @@ namespace Shardwire
     internal sealed class FrameQueue
     {
         private const long MaxWindowBytes = 1024 * 1024;
+        private const int MostAsks = 1000;
 
         private readonly object _gate = new object();
         private readonly Lane _state = new Lane();
         private readonly Lane _essential = new Lane();
         private readonly Lane _inFlight = new Lane();
+        // Each with the seq of the frame that it follows.
+        private readonly Queue<KeyValuePair<long, QueuedFrame>> _asks = new Queue<KeyValuePair<long, QueuedFrame>>();
         private readonly Stopwatch _sinceProgress = new Stopwatch();
         private readonly long _capacity;
         private readonly long _window;
@@ -51,6 +54,7 @@ namespace Shardwire
 
         private long WaitingBytes => _state.Bytes + _essential.Bytes;
         private bool CanSend => WaitingBytes > 0 && _inFlight.Bytes < _window;
+        private bool CanAsk => _asks.Count > 0 && _asks.Peek().Key < Math.Min(_state.FirstSeq, _essential.FirstSeq);
 
         /// <summary>Numbers the frame. The oldest waiting frames make room, State first.</summary>
         public bool Add(QueuedFrame frame)
@@ -71,6 +75,19 @@ namespace Shardwire
                 _lastSeq++;
                 if (senderAsleep && CanSend)
                     Monitor.PulseAll(_gate);
+                return true;
+            }
+        }
+
+        /// <summary>It has no seq, and goes with its connection. It overtakes no frame, since one may tell whose the account is.</summary>
+        public bool AddAsk(QueuedFrame ask)
+        {
+            lock (_gate)
+            {
+                if (!_open || _asks.Count >= MostAsks)
+                    return false;
+                _asks.Enqueue(new KeyValuePair<long, QueuedFrame>(_lastSeq, ask));
+                Monitor.PulseAll(_gate);
                 return true;
             }
         }
@@ -105,6 +122,7 @@ namespace Shardwire
             lock (_gate)
             {
                 _open = false;
+                _asks.Clear();
                 Monitor.PulseAll(_gate);
             }
         }
@@ -130,12 +148,17 @@ namespace Shardwire
                 // The sender comes back only when its last batch is written.
                 _writing = false;
                 Monitor.PulseAll(_gate);
-                while (_open && !CanSend)
+                while (_open && !CanSend && !CanAsk)
                     Monitor.Wait(_gate);
                 if (_inFlight.Count == 0)
                     _sinceProgress.Restart();
-                for (int taken = 0; _open && CanSend && taken < maxFrames; taken++)
+                for (int taken = 0; _open && (CanSend || CanAsk) && taken < maxFrames; taken++)
                 {
+                    if (CanAsk)
+                    {
+                        batch.Add(_asks.Dequeue().Value);
+                        continue;
+                    }
                     Lane older = _state.FirstSeq < _essential.FirstSeq ? _state : _essential;
                     QueuedFrame frame = older.TakeFirst();
                     if (!wanted(frame))

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
@@ -15,6 +16,7 @@ namespace Shardwire
         private const int FirstPauseMilliseconds = 250;
         private const int LongestPauseMilliseconds = 10000;
         private const int FramesPerWrite = 256;
+        private const int MostAnswers = 1000;
         private static readonly TimeSpan WelcomeTimeout = TimeSpan.FromSeconds(10);
         private static readonly TimeSpan AckTimeout = TimeSpan.FromSeconds(30);
         // Every sidecar takes these, even one whose welcome names no things.
@@ -25,6 +27,8 @@ namespace Shardwire
         private readonly LinkSettings _settings;
         private readonly FrameQueue _queue;
         private readonly LinkReport _report;
+        private readonly ConcurrentQueue<Reply> _answers = new ConcurrentQueue<Reply>();
+        private volatile bool _answersAsks;
         private volatile Connection _connection;
         private volatile Exception _writeFailure;
         private volatile HashSet<string> _things = new HashSet<string>(FirstThings);
@@ -52,6 +56,9 @@ namespace Shardwire
         /// <summary>Whether the sidecar watches this thing, by its last welcome.</summary>
         public bool Wants(string thing) => _things.Contains(thing);
 
+        /// <summary>Whether the sidecar takes players' questions, by its last welcome.</summary>
+        public bool AnswersAsks => _answersAsks;
+
         public void Start()
         {
             if (Interlocked.Exchange(ref _started, 1) == 0)
@@ -77,6 +84,12 @@ namespace Shardwire
             _queue.Skip();
             return false;
         }
+
+        /// <summary>Queues a question behind the frames so far. It is sent once at most. False if it will not be.</summary>
+        public bool Ask(JsonWriter question) =>
+            _answersAsks && _queue.AddAsk(new QueuedFrame(question.CopyBody(QueuedFrame.MaxBodyBytes), FrameClass.Essential));
+
+        public bool TakeAnswer(out Reply answer) => _answers.TryDequeue(out answer);
 
         /// <summary>Waits at most that long until the socket has all that can be sent now. It waits for no ack.</summary>
         public void Flush(TimeSpan wait) => _queue.Flush(wait);
@@ -177,6 +190,7 @@ namespace Shardwire
             if (reply.Kind != "link.welcome")
                 throw new InvalidDataException("what answers there is not a shardwire link");
             _things = new HashSet<string>(FirstThings.Concat(reply.Texts("things")));
+            _answersAsks = reply.Text("asks") == "true";
             _queue.Open(reply.Count("ack"));
             Interlocked.Increment(ref _connects);
             _report.Welcomed();
@@ -196,6 +210,8 @@ namespace Shardwire
                 }
                 if (reply?.Kind == "link.ack")
                     _queue.Acknowledge(reply.Count("seq"));
+                if (reply?.Kind == "link.answer" && _answers.Count < MostAnswers)
+                    _answers.Enqueue(reply);
                 if (reply?.Kind == "options.set" || reply?.Kind == "options.save")
                     _settings.Options?.Apply(reply.Object("options"));
                 if (_queue.Unanswered >= AckTimeout)

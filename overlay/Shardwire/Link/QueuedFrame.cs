@@ -28,7 +28,7 @@ namespace Shardwire
         /// <summary>The watched thing that it is about, if any.</summary>
         public string Thing { get; }
 
-        /// <summary>Stays 0 for a hello, which has none.</summary>
+        /// <summary>Stays 0 for a hello or an ask, which have none.</summary>
         public long Seq { get; set; }
 
         public long Cost => _body.Length + OverheadBytes;

@@ -52,17 +52,19 @@ const backlogOf = ({ backlog, backlogAgeSec }) => (backlog ? `${number(backlog)}
 
 /** @param {Json} output */
 function outputTile(output) {
-  const { up, off, posted, accountsOwed, accountsRefused, owedSince, setAside, stillAside, missedAt, trouble, warnings } = output;
+  const { up, off, posted, accountsOwed, accountsRefused, owedSince, setAside, stillAside, missedAt, trouble, cure, warnings, subscribers } = output;
   const sendsSingly = posted !== undefined;
   return tile(
     titleOf(output),
     off ? "Off" : up ? "Delivering" : sendsSingly ? "Failing" : "Not delivering",
     off || (!up && !sendsSingly) ? "bad" : !up || stillAside || warnings.length > 0 ? "warn" : "good",
-    sendsSingly ? `${number(posted)} posted. ${backlogOf(output)}` : backlogOf(output),
+    subscribers !== undefined && counted(subscribers, "subscriber"),
+    sendsSingly ? `${number(posted)} ${subscribers === undefined ? "posted" : "sent"}. ${backlogOf(output)}` : backlogOf(output),
     accountsOwed && `${counted(accountsOwed, "account")} owed something since ${date(owedSince)}, ${number(accountsRefused)} refused`,
     setAside && `${number(setAside)} set aside, of which ${number(stillAside)} are still tried`,
     missedAt && `It was behind the journal's retention on ${date(missedAt)}`,
     ...new Set([trouble, ...warnings]),
+    sendsSingly && cure && `Next: ${cure}`,
   );
 }
 

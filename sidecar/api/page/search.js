@@ -2,7 +2,7 @@
 import { get } from "./api.js";
 import { byId, element, number, playerText } from "./common.js";
 import { date, timeOfDay } from "./dates.js";
-import { alertRow, capitalised, line, remark, shardOf, title } from "./rows.js";
+import { alertRow, capitalised, line, remark, sentences, shardOf, title } from "./rows.js";
 import { thingRows } from "./things.js";
 
 /** @typedef {import("./common.js").Json} Json */
@@ -16,6 +16,22 @@ function loginRow(event) {
   const { derived, reason, via, ip } = event.data;
   const verdict = title(derived?.verdict === "accepted" ? "good" : "warn", derived?.verdict ?? event.type);
   return element("li", "", line("", date(event.time), verdict, reason, via && `at the ${via} server`, ip, shardOf(event)));
+}
+
+/** @param {Json} holder */
+const whereto = ({ way, to }) => `${way === "mail" ? "by mail" : "on Discord"} to ${to}`;
+
+/** @param {Json} one */
+function subscriptionRow(one) {
+  const { shard, subscribed, since, toldAt, told, ended, code, refusal } = one;
+  const facts = [
+    subscribed ? `On ${shard}, warnings go ${whereto(one)}, since ${date(since)}.` : `On ${shard}, no warnings are sent.`,
+    subscribed && (toldAt ? `Last told on ${date(toldAt)}: ${told}` : "No warning has been sent there yet."),
+    ended && `The player is told: ${ended}`,
+    code && (code.failure ? `No code could be sent ${whereto(code)}: ${code.failure}.` : `A code ${code.sent ? "has gone" : "is waiting to go"} ${whereto(code)}.`),
+    refusal && `A message waits, because ${refusal}.`,
+  ];
+  return element("li", "", ...facts.filter(Boolean).map(sentences));
 }
 
 /** @param {Json} event */
@@ -70,9 +86,10 @@ async function findThings(sought, signal) {
  * @param {AbortSignal} signal
  */
 async function accountGroups(acct, signal) {
-  const [notices, logins] = await Promise.all([get("notices", signal, { acct }), get("logins", signal, { acct })]);
+  const [notices, subscriptions, logins] = await Promise.all(["notices", "subscriptions", "logins"].map((route) => get(route, signal, { acct })));
   return [
     ...group(["Notice of ", playerText(acct)], notices.items.flatMap(noticeRows)),
+    ...group(["Subscription of ", playerText(acct)], subscriptions.items.map(subscriptionRow)),
     ...group(["Recent logins of ", playerText(acct)], logins.items.map(loginRow)),
   ];
 }

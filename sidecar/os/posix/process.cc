@@ -4,6 +4,7 @@
 #include <nss.h>
 #endif
 #include <sys/resource.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -59,6 +60,19 @@ std::size_t OpenFileLimit() {
 }
 
 bool InputIsTerminal() { return isatty(STDIN_FILENO) == 1; }
+
+void ShowTyping(bool shows) {
+  termios terminal{};
+  if (tcgetattr(STDIN_FILENO, &terminal) != 0) return;
+  terminal.c_lflag = shows ? terminal.c_lflag | ECHO : terminal.c_lflag & ~tcflag_t{ECHO};
+  std::signal(
+      SIGINT, shows ? SIG_DFL : [](int number) {
+        ShowTyping(true);
+        std::raise(number);
+      });
+  tcsetattr(STDIN_FILENO, TCSANOW, &terminal);
+}
+
 bool OutputIsTerminal() { return isatty(STDOUT_FILENO) == 1; }
 bool ErrorsGoToTerminal() { return isatty(STDERR_FILENO) == 1; }
 bool ReaderHasLeft() { return errno == EPIPE; }

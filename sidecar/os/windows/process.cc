@@ -52,6 +52,14 @@ void PrepareToServe() {}
 std::size_t OpenFileLimit() { return SIZE_MAX; }
 
 bool InputIsTerminal() { return IsConsole(STD_INPUT_HANDLE, 0); }
+
+// A shell sets the console's mode anew for each prompt.
+void ShowTyping(bool shows) {
+  HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+  if (DWORD mode = 0; GetConsoleMode(input, &mode) != 0)
+    SetConsoleMode(input, shows ? mode | ENABLE_ECHO_INPUT : mode & ~DWORD{ENABLE_ECHO_INPUT});
+}
+
 // A console that cannot show colours would print their codes.
 bool OutputIsTerminal() { return IsConsole(STD_OUTPUT_HANDLE, ENABLE_VIRTUAL_TERMINAL_PROCESSING); }
 bool ErrorsGoToTerminal() {

@@ -7,12 +7,7 @@
 namespace shardwire::owed {
 namespace {
 
-using Fault = Receipt::Fault;
-using Verdict = Receipt::Verdict;
-
 constexpr Millis kSaveEvery(200);
-// A receiver with the wrong secret may call every event bad.
-constexpr std::int64_t kMaxAsideOnItsWord = 3;
 
 Memo MemoFor(const std::string& address_hash, const outputs::Feed& feed) {
   const std::string stored = feed.memo();
@@ -28,21 +23,17 @@ Memo MemoFor(const std::string& address_hash, const outputs::Feed& feed) {
 
 }  // namespace
 
-Courier::Courier(Terms terms, std::unique_ptr<Way> way, outputs::Feed& feed, Clock& clock,
-                 std::uint64_t seed)
+Courier::Courier(Terms terms, outputs::Feed& feed, Clock& clock, std::uint64_t seed)
     : terms_(std::move(terms)),
-      way_(std::move(way)),
       feed_(feed),
       clock_(clock),
       chance_(seed),
-      memo_(MemoFor(terms_.address_hash, feed)),
-      sorter_(terms_.key, terms_.wants, feed, ledger_, memo_) {
+      memo_(MemoFor(terms_.address_hash, feed)) {
   const ClockReading now = clock_.Read();
   paused_until_ =
       now.uptime + std::min<Millis>(memo_.paused_until - now.wall, std::chrono::hours(1));
   if (memo_.tally.off) log::Warning(terms_.title, ": ", memo_.tally.last_error);
   feed_.Remember(tagged::Encode(memo_));
-  Report();
 }
 
 absl::StatusOr<outputs::Output::Progress> Courier::Deliver(bool stopping) {
@@ -61,117 +52,72 @@ absl::StatusOr<outputs::Output::Progress> Courier::Deliver(bool stopping) {
 
 Millis Courier::NextRoundAt() const {
   if (memo_.tally.off) return Millis::max();
-  return paused_until_ > clock_.Read().uptime ? paused_until_ : ledger_.NextDue();
+  const Millis resumes_at = std::max(paused_until_, HeldUntil());
+  return resumes_at > clock_.Read().uptime ? resumes_at : ledger_.NextDue();
 }
 
 absl::StatusOr<bool> Courier::Round() {
   const ClockReading now = clock_.Read();
-  SW_ASSIGN(const bool seen_all, sorter_.ReadOn(now.wall));
-  if (sorter_.TakeGap()) NoteMissed(now.wall);
+  SW_ASSIGN(const bool seen_all, ReadOn(now));
   if (!sending_ && seen_all) {
     if (ledger_.backlog() == 0 && now.uptime >= paused_until_) memo_.failures = 0;
-    const Ledger::Entry* next =
-        memo_.tally.off || now.uptime < paused_until_ ? nullptr : ledger_.Next(now.uptime);
+    const bool waits = memo_.tally.off || now.uptime < std::max(paused_until_, HeldUntil());
+    const Ledger::Entry* next = waits ? nullptr : ledger_.Next(now.uptime);
     if (next == nullptr) return false;
-    SW_TRY(PickUp(*next, now.wall));
+    SW_ASSIGN(sending_, PickUp(*next, now));
   }
   if (!sending_) return true;
-  if (const std::optional<Receipt> receipt = way_->Send(sending_->record, now.wall)) {
-    OnReceipt(*receipt);
-    sending_.reset();
+  if (const std::optional<Receipt> receipt = Send(now.wall)) {
+    const Sending sent = *std::exchange(sending_, std::nullopt);
+    const ClockReading after = clock_.Read();
+    OnReceipt(sent, *receipt, after);
+    AfterReceipt(sent, *receipt, after.wall);
   }
   return true;
 }
 
-// The event is read anew for each try, since an erasure may have removed it.
-absl::Status Courier::PickUp(const Ledger::Entry& entry, Instant now) {
-  const RowKey key = entry.first;
-  const Parcel parcel = entry.second.parcels.front();
-  if (now < parcel.expires_at) {
-    SW_ASSIGN(const bool kept, feed_.ReadOne(parcel.position, [&](const Record& record) {
-      if (!record.is_event()) return;
-      sending_ = {key, {.first = record.position}};
-      sending_->record = sending_->copy.Append(record.route(), record.event);
-    }));
-    // A notice goes only where a later one has replaced it.
-    if (!kept && key.aside == 0 && !(key.is_account && parcel.perishable)) NoteMissed(now);
-  }
-  if (!sending_) ledger_.Remove(key, parcel.position);
-  return absl::OkStatus();
-}
-
-void Courier::OnReceipt(const Receipt& receipt) {
-  const ClockReading now = clock_.Read();
+void Courier::OnReceipt(const Sending& sent, const Receipt& receipt, ClockReading now) {
+  using Fault = Receipt::Fault;
+  using Verdict = Receipt::Verdict;
   const bool asked_to_wait = receipt.pause > Millis(0);
   paused_until_ = now.uptime + receipt.pause;
   memo_.paused_until = asked_to_wait ? now.wall + receipt.pause : Instant();
-  if (receipt.verdict == Verdict::kDelivered) {
-    ++memo_.tally.posted;
+  if (receipt.verdict == Verdict::kDelivered || receipt.verdict == Verdict::kNobody) {
+    memo_.tally.posted += sent.counts && receipt.verdict == Verdict::kDelivered ? 1 : 0;
     memo_.failures = 0;
-    return ledger_.Delivered(sending_->key, sending_->record.position);
+    return ledger_.Delivered(sent.key, sent.position);
   }
   memo_.tally.last_error = receipt.why;
   memo_.tally.last_error_at = now.wall;
+  memo_.last_cure = receipt.cure;
   memo_.tally.off = receipt.verdict == Verdict::kNever;
   if (memo_.tally.off) return log::Warning(terms_.title, ": ", receipt.why);
-  warnings_.Warning(terms_.title, ": ", receipt.why, "; ", sending_->record.type(), " ",
-                    sending_->record.id(), " is tried again");
+  warnings_.Warning(terms_.title, ": ", receipt.why, "; ", sent.name, " is tried again");
   const bool pauses_way =
       asked_to_wait || receipt.fault == Fault::kUnreachable || receipt.fault == Fault::kNoAnswer;
   memo_.failures = pauses_way ? memo_.failures + 1 : 0;
   if (pauses_way)
     paused_until_ = std::max(paused_until_, now.uptime + WaitAfter(memo_.failures, chance_()));
-  if (receipt.fault != Fault::kUnreachable) OnRefusal(receipt, now.uptime);
-}
-
-void Courier::OnRefusal(const Receipt& receipt, Millis now) {
-  const RowKey& key = sending_->key;
-  const Record& event = sending_->record;
-  const Row* row = ledger_.RowHeadedBy(key, event.position);
-  if (row == nullptr) return;
-  ledger_.Delay(key, now + WaitAfter(row->failures + 1, chance_()), memo_.tally.posted);
-  if (key.is_account || key.aside != 0 || row->failures < kRefusalsBeforeDoubt ||
-      receipt.pause > Millis(0))
-    return;
-  const bool others_pass = memo_.tally.posted > row->posted_at_first_failure;
-  const bool is_blamed =
-      receipt.fault == Fault::kBadEvent && ledger_.debts().still_aside < kMaxAsideOnItsWord;
-  if (!others_pass && !is_blamed) return;
-  ledger_.SetAside(key);
-  ++memo_.tally.set_aside;
-  memo_.tally.last_set_aside = Cat(event.type(), " ", event.id(), ": ", receipt.why);
-  log::Warning(terms_.title, ": set aside ", memo_.tally.last_set_aside);
-}
-
-void Courier::NoteMissed(Instant now) {
-  memo_.tally.missed_at = now;
-  warnings_.Warning(terms_.title,
-                    ": it fell behind the journal's retention, and may have missed events");
+  const Row* row = ledger_.RowHeadedBy(sent.key, sent.position);
+  if (row != nullptr && receipt.fault != Fault::kUnreachable)
+    ledger_.Delay(sent.key, now.uptime + WaitAfter(row->failures + 1, chance_()),
+                  memo_.tally.posted);
 }
 
 void Courier::Report() {
   const bool failing = memo_.tally.off || memo_.failures > 0 || ledger_.has_refusals();
   if (std::exchange(failing_, failing) && !failing)
     recoveries_.Write(log::Level::kInfo, terms_.title, ": delivering again");
-  outputs::Health health{.backlog = ledger_.backlog() + sorter_.overflow(),
-                         .tally = memo_.tally,
-                         .debts = ledger_.debts()};
+  outputs::Health health{
+      .backlog = ledger_.backlog(), .tally = memo_.tally, .debts = ledger_.debts()};
   if (failing) {
     health.trouble = memo_.tally.last_error;
-    health.cure = memo_.tally.off ? terms_.cure_off : terms_.cure;
+    health.cure = memo_.tally.off           ? terms_.cure_off
+                  : memo_.last_cure.empty() ? terms_.cure
+                                            : memo_.last_cure;
   }
+  Describe(health);
   feed_.Report(std::move(health));
-  feed_.Owe(ledger_.oldest() != 0 ? std::optional(ledger_.oldest() - 1) : std::nullopt);
-}
-
-void Courier::Save() {
-  if (!sorter_.restored()) return;
-  ledger_.WriteTo(memo_);
-  if (sorter_.taken() < sorter_.read_through())
-    memo_.queue_after = std::min(memo_.queue_after.value_or(sorter_.taken()), sorter_.taken());
-  memo_.lists_debts = true;
-  feed_.Remember(tagged::Encode(memo_));
-  feed_.Confirm(sorter_.read_through());
 }
 
 }  // namespace shardwire::owed

@@ -1,64 +1,72 @@
-// An output that sends what a Ledger holds, one event at a time, by any Way.
+// An output that sends what a Ledger holds, one message at a time. It decides when to try again,
+// and tells the operator how it goes. Its two kinds fill the ledger, and make the messages.
 //
-// - What an account is owed is never given up. A refusal delays that account alone.
-// - An event of another type that is refused while others pass is set aside, and still tried.
+// What an account is owed is never given up. A refusal delays that account alone.
 #pragma once
 
-#include <memory>
 #include <random>
 
 #include "base/log.h"
 #include "os/clock.h"
+#include "outputs/feed.h"
 #include "outputs/output.h"
-#include "outputs/owed/sorter.h"
+#include "outputs/owed/ledger.h"
+#include "outputs/owed/way.h"
 
 namespace shardwire::owed {
 
-class Courier final : public outputs::Output {
+class Courier : public outputs::Output {
  public:
-  struct Terms {
-    std::string key;           // Of its cursor.
-    std::string title;         // For messages: "webhook site".
-    std::string address_hash;  // Of where the events go.
-    Wants wants;
-    std::string cure;      // What the operator can do while it fails,
-    std::string cure_off;  // and once it is off.
-  };
-
-  // `seed` is for the jitter.
-  Courier(Terms terms, std::unique_ptr<Way> way, outputs::Feed& feed, Clock& clock,
-          std::uint64_t seed);
-  ~Courier() override { Save(); }
   Courier(const Courier&) = delete;
   Courier& operator=(const Courier&) = delete;
 
-  absl::StatusOr<Progress> Deliver(bool stopping) override;
-  Millis NextRoundAt() const override;
+  absl::StatusOr<Progress> Deliver(bool stopping) final;
+  Millis NextRoundAt() const final;
 
- private:
+ protected:
   struct Sending {
     RowKey key;
-    Batch copy;  // Of the one event.
-    Record record;
+    Position position = 0;
+    std::string name;    // For the log.
+    bool counts = true;  // As posted.
   };
 
+  // `seed` is for the jitter.
+  Courier(Terms terms, outputs::Feed& feed, Clock& clock, std::uint64_t seed);
+
+  // Brings the ledger up to date, in a bounded step. Returns whether that was the last.
+  virtual absl::StatusOr<bool> ReadOn(ClockReading now) = 0;
+  // No message begins before this, on the uptime clock.
+  virtual Millis HeldUntil() const { return {}; }
+  // Makes the message of a row. Where there is none to send now, it moves the row out of the way.
+  virtual absl::StatusOr<std::optional<Sending>> PickUp(const Ledger::Entry& entry,
+                                                        ClockReading now) = 0;
+  virtual std::optional<Receipt> Send(Instant now) = 0;
+  // After the ledger and the tally have taken it in.
+  virtual void AfterReceipt(const Sending& sent, const Receipt& receipt, Instant now) = 0;
+  // Adds what only its kind knows, and tells the feed what is still owed.
+  virtual void Describe(outputs::Health& health) = 0;
+  virtual void Save() = 0;
+
+  void Report();
+  bool is_sending() const { return sending_.has_value(); }
+  const Terms& terms() const { return terms_; }
+  outputs::Feed& feed() { return feed_; }
+  Clock& clock() { return clock_; }
+  Memo& memo() { return memo_; }
+  Ledger& ledger() { return ledger_; }
+
+ private:
   // Returns whether there is more to do at once.
   absl::StatusOr<bool> Round();
-  absl::Status PickUp(const Ledger::Entry& entry, Instant now);
-  void OnReceipt(const Receipt& receipt);
-  void OnRefusal(const Receipt& receipt, Millis now);
-  void NoteMissed(Instant now);
-  void Report();
-  void Save();
+  void OnReceipt(const Sending& sent, const Receipt& receipt, ClockReading now);
 
   const Terms terms_;
-  const std::unique_ptr<Way> way_;
   outputs::Feed& feed_;
   Clock& clock_;
   std::mt19937_64 chance_;
   Memo memo_;
   Ledger ledger_;
-  Sorter sorter_;
   std::optional<Sending> sending_;
   Millis paused_until_{};
   Millis next_save_{};

@@ -24,7 +24,7 @@ void Ledger::Change(const RowKey& key, absl::FunctionRef<void(Row&)> change) {
 
 void Ledger::Index(const Entry& entry, int sign) {
   const auto& [key, row] = entry;
-  const Position first = row.parcels.front().position;
+  const auto turn = row.parcels.front().turn();
   const auto mark = [&entry, sign](auto& index, auto place) {
     if (sign > 0) {
       index.emplace(place, &entry);
@@ -33,9 +33,9 @@ void Ledger::Index(const Entry& entry, int sign) {
     }
   };
   if (row.due) {
-    mark(retries_, std::pair(*row.due, first));
+    mark(retries_, std::pair(*row.due, turn.second));
   } else {
-    mark(key.is_account || key.aside != 0 ? ready_accounts_ : ready_others_, first);
+    mark(key.is_account || key.aside != 0 ? ready_accounts_ : ready_others_, turn);
   }
   if (key.is_account) {
     refused_ += row.failures > 0 ? sign : 0;
@@ -46,7 +46,7 @@ void Ledger::Index(const Entry& entry, int sign) {
     }
   } else if (key.aside == 0 && row.failures > 0) {
     others_refused_ += sign;
-    if (row.due && row.failures >= kRefusalsBeforeDoubt) mark(doubted_, first);
+    if (row.due && row.failures >= kRefusalsBeforeDoubt) mark(doubted_, turn);
     holding_up_ += row.due && row.failures < kRefusalsBeforeDoubt ? sign : 0;
   }
 }
@@ -122,6 +122,15 @@ void Ledger::Delivered(const RowKey& key, Position position) {
   // The receiver works, so it was either down, or refuses just these.
   while (!doubted_.empty())
     Change(RowKey(doubted_.begin()->second->first), [](Row& row) { row.due.reset(); });
+}
+
+void Ledger::EndWaits(Millis now) {
+  while (NextDue() <= now)
+    Change(RowKey(retries_.begin()->second->first), [](Row& row) { row.due.reset(); });
+}
+
+void Ledger::Postpone(const RowKey& key, Millis until) {
+  Change(key, [until](Row& row) { row.due = until; });
 }
 
 void Ledger::Delay(const RowKey& key, Millis until, std::int64_t posted) {

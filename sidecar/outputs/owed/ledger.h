@@ -24,6 +24,9 @@ struct Parcel {
   Position position = 0;
   bool perishable = false;  // A later event of its thread may make it untrue.
   Instant expires_at = Instant::max();
+  std::int64_t rank = 0;  // The lowest goes first, and among equals the earliest position.
+
+  std::pair<std::int64_t, Position> turn() const { return {rank, position}; }
 };
 
 struct RowKey {
@@ -60,12 +63,19 @@ class Ledger {
   Millis NextDue() const {
     return retries_.empty() ? Millis::max() : retries_.begin()->first.first;
   }
+  // Null where there is no such row.
+  const Parcel* FirstOf(const RowKey& key) const {
+    return rows_.contains(key) ? &rows_.at(key).parcels.front() : nullptr;
+  }
   // Null unless that event is the first of that row.
   const Row* RowHeadedBy(const RowKey& key, Position position) const;
 
   void Remove(const RowKey& key, Position position);
   void Delivered(const RowKey& key, Position position);
-  // These two are about the row's first parcel.
+  // Rows whose wait is over then go by their rank, and do not take turns with the others.
+  void EndWaits(Millis now);
+  // These three are about the row's first parcel. Only the second counts a failure.
+  void Postpone(const RowKey& key, Millis until);
   void Delay(const RowKey& key, Millis until, std::int64_t posted);
   void SetAside(const RowKey& key);
 
@@ -80,7 +90,7 @@ class Ledger {
 
  private:
   using Rows = std::map<RowKey, Row>;
-  using Turns = std::map<Position, const Entry*>;
+  using Turns = std::map<std::pair<std::int64_t, Position>, const Entry*>;
 
   // Every change of a row goes through here, which keeps the indexes true.
   void Change(const RowKey& key, absl::FunctionRef<void(Row&)> change);

@@ -7,6 +7,7 @@
 
 #include "event/batch.h"
 #include "outputs/health.h"
+#include "outputs/owed/quota.h"
 
 namespace shardwire::owed {
 
@@ -28,6 +29,8 @@ struct Memo {
   std::vector<Debt> debts;              // In order.
   std::optional<Position> queue_after;  // Where events of other types wait, if before the cursor.
   bool lists_debts = false;             // False in a memo of release 0.2.0.
+  std::string last_cure;                // For the last error, where it has its own.
+  Quota quota;
 
   // Tag 9 is retired.
   static void Members(auto& self, auto& archive) {
@@ -35,7 +38,8 @@ struct Memo {
     archive(1, self.added_at)(2, self.address_hash)(3, tally.off)(4, self.failures);
     archive(5, self.paused_until)(6, tally.last_error)(7, tally.last_error_at)(8, tally.posted);
     archive(10, tally.set_aside)(11, self.aside)(12, tally.last_set_aside)(13, tally.missed_at);
-    archive(14, self.debts)(15, self.queue_after)(16, self.lists_debts);
+    archive(14, self.debts)(15, self.queue_after)(16, self.lists_debts)(17, self.last_cure);
+    archive(18, self.quota);
   }
 };
 

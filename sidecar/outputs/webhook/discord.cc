@@ -3,29 +3,13 @@
 #include "base/text.h"
 #include "event/own_kinds.h"
 #include "json/fields.h"
-#include "json/writer.h"
+#include "outputs/discord/manners.h"
 
 namespace shardwire::webhook {
 namespace {
 
-// Discord takes 2,000 characters, and a character is at least a byte. The rest is for a last line.
-constexpr std::size_t kMaxContentBytes = 1950;
-constexpr std::size_t kMaxTextBytes = 700;
-constexpr int kSuppressEmbeds = 4;
-
-// Somebody else's text, with no markdown, link or mention left in it. It must not start a line.
-std::string Plain(std::string_view text) {
-  constexpr std::string_view kMarkup = R"(\*_~`|<>[]()#@:/)";
-  std::string plain;
-  for (const char letter : ValidUtf8(Printable(text), kMaxTextBytes)) {
-    if (kMarkup.find(letter) != std::string_view::npos) plain += '\\';
-    plain += letter;
-  }
-  return plain;
-}
-
-// Each reader sees it in their own time zone.
-std::string LocalTime(Instant at) { return Cat("<t:", ToUnixMillis(at) / 1000, ":f>"); }
+using discord::LocalTime;
+using discord::Plain;
 
 // An alert, or an item of a notice. An event of an earlier release has no text.
 std::string AboutAlert(const Fields& alert, Instant now) {
@@ -38,14 +22,10 @@ std::string AboutAlert(const Fields& alert, Instant now) {
 std::string AboutNotice(const Fields& notice, std::string text, Instant now) {
   const std::vector<simdjson::dom::element> items = notice.Items("items");
   if (items.empty()) return text + "\nNothing needs attention any more.";
-  std::int64_t more = std::ssize(items) + notice.Integer("more").value_or(0);
-  for (const simdjson::dom::element item : items) {
-    const std::string line = "\n- " + AboutAlert(Fields(item), now);
-    if (text.size() + line.size() > kMaxContentBytes) break;
-    text += line;
-    --more;
-  }
-  return more == 0 ? text : Cat(text, "\nThere are ", more, " more.");
+  std::vector<std::string> lines;
+  lines.reserve(items.size());
+  for (const simdjson::dom::element item : items) lines.push_back(AboutAlert(Fields(item), now));
+  return discord::Listed(std::move(text), lines, notice.Integer("more").value_or(0));
 }
 
 std::string Content(const Fields& event, Instant now) {
@@ -72,17 +52,7 @@ std::string DiscordMessage(std::string_view event, Instant now) {
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   const bool readable = parser.parse(event.data(), event.size()).get(root) == simdjson::SUCCESS;
-  std::string message;
-  JsonWriter(message)
-      .BeginObject()
-      .Field("content", Content(readable ? Fields(root) : Fields(), now))
-      .Field("flags", kSuppressEmbeds)
-      .BeginObject("allowed_mentions")
-      .BeginArray("parse")
-      .EndArray()
-      .EndObject()
-      .EndObject();
-  return message;
+  return discord::MessageBody(Content(readable ? Fields(root) : Fields(), now));
 }
 
 }  // namespace shardwire::webhook

@@ -1,8 +1,7 @@
 #include "outputs/webhook/reply.h"
 
-#include <simdjson.h>
-
 #include "base/text.h"
+#include "outputs/discord/manners.h"
 
 namespace shardwire::webhook {
 namespace {
@@ -15,13 +14,7 @@ bool IsPage(std::string_view body) {
   return start != std::string_view::npos && body[start] == '<';
 }
 
-bool AsksForThread(std::string_view body) {
-  constexpr std::int64_t kForumNeedsThread = 220'001;
-  simdjson::dom::parser parser;
-  std::int64_t code = 0;
-  return parser.parse(body.data(), body.size())["code"].get(code) == simdjson::SUCCESS &&
-         code == kForumNeedsThread;
-}
+constexpr std::int64_t kForumNeedsThread = 220'001;
 
 }  // namespace
 
@@ -42,7 +35,7 @@ owed::Receipt JudgeReply(int status, std::string_view body, bool from_discord) {
     receipt.why =
         "the proxy answered 407; give it a user and password, as in "
         "https_proxy=http://USER:PASSWORD@HOST:PORT";
-  } else if (status == 400 && from_discord && AsksForThread(body)) {
+  } else if (status == 400 && from_discord && discord::ErrorIn(body) == kForumNeedsThread) {
     receipt.why +=
         ", since this is a forum channel; add ?thread_id= and the id of one of its posts to the "
         "url";

@@ -1,11 +1,5 @@
 #include "outputs/webhook/target.h"
 
-#include <curl/curl.h>
-
-#include <algorithm>
-#include <memory>
-
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -13,48 +7,32 @@
 #include "base/status.h"
 #include "config/secret_value.h"
 #include "event/own_kinds.h"
+#include "transfer/url.h"
 
 namespace shardwire::webhook {
 namespace {
 
-absl::StatusOr<std::string> Resolved(const std::string& value) {
-  SW_ASSIGN(const std::string text, config::ResolveSecret(value));
-  return std::string(absl::StripAsciiWhitespace(text));
-}
-
 absl::Status ReadUrl(const std::string& value, Target& target) {
-  SW_ASSIGN(target.url, Resolved(value));
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  const auto part = [&url](CURLUPart which) {
-    char* text = nullptr;
-    curl_url_get(url.get(), which, &text, 0);
-    std::string copy = text == nullptr ? "" : text;
-    curl_free(text);
-    return copy;
-  };
-  if (curl_url_set(url.get(), CURLUPART_URL, target.url.c_str(), 0) != CURLUE_OK ||
-      (part(CURLUPART_SCHEME) != "https" && part(CURLUPART_SCHEME) != "http")) {
-    return Invalid("must be an address that starts with https:// or http://");
-  }
-  const std::string host = absl::AsciiStrToLower(part(CURLUPART_HOST));
-  target.is_local = host == "localhost" || host == "127.0.0.1" || host == "[::1]";
+  SW_ASSIGN(const std::string text, config::ResolveWord(value));
+  transfer::Url url(text);
+  if (!url.is_web()) return Invalid("must be an address that starts with https:// or http://");
+  target.is_local = url.is_local();
   if (target.discord) {
     // The address that Discord hands out has no version, and so means a deprecated one. Without
     // `wait`, a message that was not saved gives no error.
-    const std::string path =
-        absl::StrReplaceAll(part(CURLUPART_PATH), {{"/api/webhooks/", "/api/v10/webhooks/"}});
-    curl_url_set(url.get(), CURLUPART_PATH, path.c_str(), 0);
-    if (!absl::StrContains(part(CURLUPART_QUERY), "wait="))
-      curl_url_set(url.get(), CURLUPART_QUERY, "wait=true", CURLU_APPENDQUERY);
+    url.Set(CURLUPART_PATH, absl::StrReplaceAll(url.Part(CURLUPART_PATH),
+                                                {{"/api/webhooks/", "/api/v10/webhooks/"}}));
+    if (!absl::StrContains(url.Part(CURLUPART_QUERY), "wait="))
+      url.Set(CURLUPART_QUERY, "wait=true", CURLU_APPENDQUERY);
   }
-  target.url = part(CURLUPART_URL);
+  target.url = url.Part(CURLUPART_URL);
   return absl::OkStatus();
 }
 
 absl::Status ReadKey(const std::string& value, Target& target) {
   constexpr std::string_view kPrefix = "whsec_";
   constexpr std::size_t kLeastKeyBytes = 16;
-  SW_ASSIGN(const std::string secret, Resolved(value));
+  SW_ASSIGN(const std::string secret, config::ResolveWord(value));
   if (secret.starts_with(kPrefix) &&
       absl::Base64Unescape(secret.substr(kPrefix.size()), &target.key) &&
       target.key.size() >= kLeastKeyBytes) {

@@ -79,6 +79,7 @@ namespace Server
     {
         public static Action<AccountLoginEventArgs> AccountLogin { get; set; }
         public static Action<GameLoginEventArgs> GameLogin { get; set; }
+        public static Action<DeletedEventArgs> Login { get; set; }
         public static Action<DeletedEventArgs> ItemDeleted { get; set; }
         public static Action<DeletedEventArgs> MobileDeleted { get; set; }
         public static Action<EventArgs> BeforeWorldSave { get; set; }
@@ -98,6 +99,12 @@ namespace Server
             else
                 login.RejectReason = Network.ALRReason.BadPass;
             state.Address = null;
+        }
+
+        public static void EnterWorld(Mobile player)
+        {
+            Login?.Invoke(new DeletedEventArgs { Mobile = player });
+            ((Accounting.Account)player.Account).LastLogin = DateTime.UtcNow;
         }
 
         public static void Stop() => Shutdown(EventArgs.Empty);
@@ -208,8 +215,12 @@ namespace Server.Commands
         {
             string name = text.Split(' ')[0];
             from.Told.Clear();
+            var command = new CommandEventArgs { Mobile = from, ArgString = text.Substring(name.Length) };
             if (Entries.ContainsKey(name) && from.AccessLevel >= Entries[name].AccessLevel)
-                Entries[name].Handler(new CommandEventArgs { Mobile = from, ArgString = text.Substring(name.Length) });
+            {
+                Entries[name].Handler(command);
+                Console.WriteLine($"used command '{name} {command.ArgString}'");
+            }
             return string.Join(" | ", from.Told);
         }
     }

@@ -93,6 +93,13 @@ namespace Server
         public List<string> Told { get; } = new List<string>();
 
         public void SendMessage(string text) => Told.Add(text);
+
+        public string TakeTold()
+        {
+            string told = string.Join(" | ", Told);
+            Told.Clear();
+            return told;
+        }
         public void Send(Packet packet) => m_NetState.Send(packet);
         public virtual bool CanSee(Item item) => false;
         public virtual void Serialize(GenericWriter writer) { }

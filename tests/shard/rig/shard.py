@@ -70,11 +70,17 @@ class Shard:
         self.sidecar.stop()
         self.relay.close()
 
-    def start_sidecar(self, settings=None):
+    def start_sidecar(self, settings=None, env=None):
         self.sidecar = Sidecar(
-            self.folder / "sidecar", *self.arguments, settings=settings, zmq=False
+            self.folder / "sidecar", *self.arguments, settings=settings, env=env, zmq=False
         )
         self.relay.target = self.sidecar.address("link")
+
+    def restart_sidecar(self, settings=None, env=None):
+        self.sidecar.stop()
+        self.start_sidecar(settings, env)
+        self.forget()
+        self.await_sweeps()
 
     def forget(self):
         """From here on, only newer events are seen."""

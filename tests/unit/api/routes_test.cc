@@ -40,6 +40,11 @@ class FakeBackend : public Backend {
                                                   bool /*dry_run*/) override {
     return upkeep::CleanupProgress{};
   }
+  Subscribers FindSubscribers(const notify::Account& /*account*/) override { return {}; }
+  absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& /*shard*/,
+                                                           const std::string& /*who*/) override {
+    return std::vector<notify::Account>();
+  }
   std::string DataFolder() override { return {}; }
   absl::StatusOr<market::Found> SearchMarket(const market::Search& /*search*/) override {
     return market::Found{};

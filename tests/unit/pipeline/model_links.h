@@ -18,6 +18,7 @@ class ModelLinks : public link::Server {
     link::PeerId peer = 0;  // 0 while it is not connected.
     bool welcomed = false;
     std::int64_t sent = 0;
+    std::string answer;  // To the latest ask.
   };
 
   explicit ModelLinks(FakeClock& clock) : clock_(clock) {}
@@ -74,6 +75,7 @@ class ModelLinks : public link::Server {
       if (one.peer != reply.peer) continue;
       if (reply.close) one.peer = 0;
       if (reply.json.empty()) return;
+      if (reply.json.find("link.answer") != std::string::npos) one.answer = reply.json;
       const Fields json(parser_.parse(reply.json).value());
       one.welcomed = one.welcomed || json.Has("ack");
       std::int64_t seq = json.Integer("ack").value_or(json.Integer("seq").value_or(0));

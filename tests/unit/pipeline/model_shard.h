@@ -169,7 +169,8 @@ class ModelShard {
     const std::string due = FormatInstant(thing.ends_at);
     const std::string start =
         Cat(R"("serial":"0x)", absl::Hex(serial), R"(","ownerAcct":")", thing.acct, "\",",
-            CreatedOf(thing.acct), R"(,"ownerName":")", FormatInstant(thing.owner), "\",");
+            CreatedOf(thing.acct), R"(,"ownerName":")", FormatInstant(thing.owner),
+            R"(","name":"of )", ToUnixMillis(thing.owner), "\",");
     const bool dated = serial % 2 == 1 || level == "IDOC";
     ever_true.insert(
         Claim(serial, thing.acct, dated ? std::optional(thing.ends_at) : std::nullopt));

@@ -24,7 +24,7 @@ class ModelSite {
   };
 
   // The sidecar's side of the connection.
-  class Line final : public owed::Way {
+  class Line final : public owed::Way<Record> {
    public:
     explicit Line(ModelSite& site) : site_(site) {}
     std::optional<owed::Receipt> Send(const Record& event, Instant /*now*/) override {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "outputs/owed/courier.h"
+#include "outputs/owed/event_courier.h"
 #include "pipeline/model_links.h"
 #include "pipeline/model_site.h"
 
@@ -32,9 +32,9 @@ class ModelWeb {
       outputs::Follower* follower =
           outputs.Add({"webhook", name, "", outputs::Follower::Claim::kOwes}, journal, clock)
               .value();
-      follower->Attach(std::make_unique<owed::Courier>(
-          owed::Courier::Terms{.key = follower->identity().key(),
-                               .wants = {{"account.notice", "account.removed", "account.erased"}}},
+      follower->Attach(std::make_unique<owed::EventCourier>(
+          follower->identity().key(),
+          owed::Wants{{"account.notice", "account.removed", "account.erased"}},
           std::make_unique<ModelSite::Line>(site), follower->feed(), clock, dice_.Roll()));
       followers_.push_back(follower);
     }

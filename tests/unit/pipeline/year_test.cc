@@ -8,7 +8,7 @@
 
 #include "base/units.h"
 #include "intake/carry_over.h"
-#include "pipeline/model_web.h"
+#include "pipeline/model_players.h"
 #include "pipeline/rig.h"
 #include "store/recovery.h"
 #include "upkeep/examine.h"
@@ -56,12 +56,14 @@ class Year {
   std::int64_t faults = 0;
   std::int64_t repairs = 0;
   std::int64_t mails() const { return web_.mails(); }
+  std::int64_t messages() const { return players_.messages; }
 
   void Run(int steps) {
     for (int step = 0; step < steps; ++step) {
       if (dice_.OneIn(2)) AnyLink().shard.Live();
       if (dice_.OneIn(4)) InjectFault();
       if (dice_.OneIn(3)) web_.LinkSomebody(AnyLink().shard, *loop_, *data_, [this] { Step(); });
+      if (dice_.OneIn(2)) players_.Act(AnyLink(), [this] { Step(); });
       Step();
     }
   }
@@ -72,6 +74,7 @@ class Year {
     broker_.missing.clear();
     broker_.denied.clear();
     web_.Heal();
+    players_.Heal();
     for (ModelLinks::Link& link : links_.links) link.shard.clock_error = {};
     Settle();
     // A new boot ends the holds on repeats, so every level must stand now.
@@ -85,13 +88,16 @@ class Year {
     for (ModelLinks::Link& link : links_.links) link.shard.ShutDown();  // It releases all news.
     Settle();
     clock_.Sleep(std::chrono::minutes(10));
-    Converge([this] { return web_.IsPaid(read_) && kafka_->feed().settled() == read_; });
+    Converge([this] {
+      return web_.IsPaid(read_) && players_.IsPaid() && kafka_->feed().settled() == read_;
+    });
     for (const auto& [position, event] : history_) {
       Require(broker_.texts.contains(event), "Kafka never got event ", position, ": ", event);
     }
     Converge([this] { return Mismatch(broker_, *data_, catalog_, dice_).empty(); });
     for (const ModelLinks::Link& link : links_.links) CheckAlerts(link.shard);
     web_.CheckMails(data_->state, repairs > 0);
+    players_.CheckMessages(data_->state);
     Require(losses_ > 0 || Dump(data_->state) == Dump(replayed_),
             "the state is not what a replay gives");
     Restart();
@@ -158,7 +164,7 @@ class Year {
       case 12:
       case 13:
       case 14:
-        return web_.InjectFault();
+        return dice_.OneIn(3) ? players_.InjectFault() : web_.InjectFault();
       case 15:
       case 16:
         if (!link.shard.reliable) return;
@@ -180,6 +186,7 @@ class Year {
   }
 
   void FlipABit() {
+    players_.OnDamage();
     Stop();
     const std::string path = store::JournalPath(folder_.path()) + (dice_.OneIn(2) ? "-wal" : "");
     const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path));
@@ -240,6 +247,7 @@ class Year {
     const store::Journal& journal = *data_->journal;
     kafka_ = AddFakeKafka(outputs_.emplace(), journal, settings_, catalog_, broker_, dice_, clock_);
     web_.Attach(*outputs_, journal, clock_);
+    players_.Attach(*outputs_, *data_, clock_);
     loop_ = std::make_unique<intake::Loop>(settings_, catalog_, "", *data_, *outputs_, clock_);
     links_.Attach(loop_->receiver());
     CheckNothingWentUnannounced();
@@ -290,6 +298,7 @@ class Year {
     const absl::Status sent = kafka_->Step();
     Require(!IsFatal(sent), "delivery stopped: ", sent.message());
     web_.Step();
+    players_.Step();
   }
 
   void Remember(const Record& record) {
@@ -356,6 +365,7 @@ class Year {
   catalog::Catalog catalog_ = catalog::Catalog::Load({}).value();
   ModelLinks links_{clock_};
   ModelWeb web_{links_, dice_};
+  ModelPlayers players_{links_, dice_};
   FakeBroker broker_;
   std::unique_ptr<intake::DataFolder> data_;
   std::optional<outputs::Outputs> outputs_;
@@ -381,6 +391,7 @@ TEST(Year, NothingIsLostUnannouncedAndNoAlertOrMailIsFalseOrMissing) {
   std::int64_t faults = 0;
   std::int64_t repairs = 0;
   std::int64_t mails = 0;
+  std::int64_t messages = 0;
   int stories = 0;
   for (std::uint64_t seed = NumberFromEnvironment("SHARDWIRE_SEED", 1); faults < wanted;
        ++seed, ++stories) {
@@ -391,12 +402,13 @@ TEST(Year, NothingIsLostUnannouncedAndNoAlertOrMailIsFalseOrMissing) {
       faults += year.faults;
       repairs += year.repairs;
       mails += year.mails();
+      messages += year.messages();
     }));
   }
-  std::cout << faults << " faults in " << stories << " stories, with " << repairs << " repairs and "
-            << mails << " mails\n";
+  std::cout << faults << " faults in " << stories << " stories, with " << repairs << " repairs, "
+            << mails << " mails from websites and " << messages << " messages to subscribers\n";
   EXPECT_GT(mails, 0);
-  EXPECT_TRUE(stories < 10 || repairs > 0);
+  EXPECT_TRUE(stories < 10 || (repairs > 0 && messages > 0));
 }
 
 }  // namespace

@@ -450,6 +450,38 @@ paths:
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "503": { $ref: "#/components/responses/Unavailable" }
+  /v1/subscriptions:
+    get:
+      operationId: listSubscriptions
+      summary: One account's subscription on each shard. Addresses are masked.
+      parameters:
+        - { name: acct, in: query, required: true, schema: { type: string, minLength: 1 } }
+        - { $ref: "#/components/parameters/shard" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Subscriptions" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /v1/unsubscribe:
+    post:
+      operationId: unsubscribe
+      summary: Ends subscriptions, and lists their accounts. Needs the admin token.
+      parameters:
+        - { name: acct, in: query, required: true, description: An account or a mail address., schema: { type: string, minLength: 1 } }
+        - { $ref: "#/components/parameters/shard" }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Subscriptions" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /v1/rejections:
     get:
       operationId: listRejections
@@ -1066,6 +1098,7 @@ components:
         outputs: { type: array, items: { $ref: "#/components/schemas/OutputStatus" } }
         kafka: { $ref: "#/components/schemas/OutputStatus", description: Kafka's entry of `outputs`. Absent where no broker is set. }
         webhooks: { type: array, items: { $ref: "#/components/schemas/OutputStatus" }, description: The webhooks among `outputs`. }
+        subscriptions: { $ref: "#/components/schemas/Counts", description: "For `mail` and for `discord`, whether or not it is set up." }
         journal:
           type: object
           required: [events, bytes, maxBytes]
@@ -1085,10 +1118,10 @@ components:
         counters: { $ref: "#/components/schemas/Counts", description: Since this run began. }
     OutputStatus:
       type: object
-      description: Only Kafka has `brokers` and `delivery`. Only a webhook has the fields from `off` on.
+      description: Only Kafka has `brokers` and `delivery`. A webhook, mail and Discord have the fields from `off` on.
       required: [kind, up, backlog, backlogAgeSec, warnings]
       properties:
-        kind: { type: string, description: "`kafka`, `market` or `webhook`." }
+        kind: { type: string, description: "`kafka`, `market`, `webhook`, `mail` or `discord`." }
         name: { type: string }
         up: { type: boolean, description: "It is on, and not failing." }
         trouble: { type: string }
@@ -1099,6 +1132,7 @@ components:
         brokers: { type: string }
         delivery: { enum: [at-least-once, exactly-once] }
         "off": { type: boolean, description: Its receiver has turned it off. }
+        subscribers: { $ref: "#/components/schemas/Count", description: Only for mail and Discord. }
         posted: { $ref: "#/components/schemas/Count" }
         accountsOwed: { $ref: "#/components/schemas/Count" }
         accountsRefused: { $ref: "#/components/schemas/Count" }
@@ -1109,6 +1143,37 @@ components:
         stillAside: { $ref: "#/components/schemas/Count" }
         lastSetAside: { type: string, description: "The event's type and id, and why." }
         missedAt: { type: string, format: date-time, description: When it was behind retention. }
+    Subscriptions:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [shard, acct]
+            properties:
+              shard: { type: string }
+              acct: { type: string }
+              subscribed: { type: boolean }
+              way: { type: string, description: "`mail` or `discord`." }
+              to: { type: string, description: "The address, masked." }
+              since: { type: string, format: date-time }
+              toldAt: { type: string, format: date-time, description: When the last warning went. }
+              told: { type: string, description: Its subject. }
+              newsAt: { type: string, format: date-time, description: Of the notice that it told. }
+              leftOut: { type: array, items: { type: string }, description: The alerts that it left out because they were in doubt. }
+              ended: { type: string, description: "Why it has ended, as the player reads it." }
+              refusal: { type: string, description: Why a message waits. }
+              code:
+                type: object
+                description: A code that is yet to be typed.
+                properties:
+                  way: { type: string }
+                  to: { type: string }
+                  sent: { type: boolean }
+                  expiresAt: { type: string, format: date-time }
+                  failure: { type: string, description: Why it cannot be sent. }
     RefusedLink:
       type: object
       required: [peer, code, message, count, ageSec]

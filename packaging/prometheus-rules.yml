@@ -42,6 +42,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Webhook {{ $labels.webhook }} is failing or off. `shardwire status` says why."
+      - alert: ShardwireWarningsWait
+        expr: shardwire_mail_up == 0 or shardwire_discord_up == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Warnings cannot go to players. `shardwire status` gives the cure.
       - alert: ShardwireWebhookSetAside
         expr: increase(shardwire_webhook_set_aside_total[15m]) > 0
         labels: { severity: warning }

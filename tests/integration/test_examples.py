@@ -30,7 +30,7 @@ from harness import EXAMPLES, ROOT, shardwire, wait_for
 from harness.frames import HOUR, beat, house, instant, sweep, vendor_due
 from harness.mail_server import free_port
 from harness.safes import with_safes
-from harness.weekend import PLAYERS, break_in, idoc, now, weekend
+from harness.weekend import ODD_NAME, PLAYERS, break_in, idoc, now, weekend
 
 NODE = EXAMPLES / "node-notices"
 PHP = EXAMPLES / "php-receiver"

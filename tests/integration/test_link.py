@@ -6,7 +6,7 @@ from harness.frames import THINGS, beat, beats, data_of, hello, online, types
 
 
 def welcome(ack):
-    return {"kind": "link.welcome", "protocol": 5, "ack": ack, "things": THINGS}
+    return {"kind": "link.welcome", "protocol": 5, "ack": ack, "things": THINGS, "asks": True}
 
 
 def refusal_code(reply):

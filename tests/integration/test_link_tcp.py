@@ -97,6 +97,7 @@ def test_a_new_boot_is_welcome_once_the_old_has_gone(sidecar):
         "protocol": 5,
         "ack": 0,
         "things": THINGS,
+        "asks": True,
     }
 
 

@@ -13,6 +13,7 @@ from referencing.jsonschema import DRAFT7
 
 from harness import ROOT, wait_for
 from harness.frames import HOUR, T, house, vendor, vendor_due
+from harness.game_window import GameWindow, output
 from harness.sidecar import Response
 
 PATH = ROOT / "docs/openapi.yaml"
@@ -22,6 +23,7 @@ MARKET = "/v1/public/market"
 SCHEMA_ROUTE = "/v1/schemas/{folder}/{name}.json"
 EXAMPLES = {
     "/v1/logins": "/v1/logins?acct=a",
+    "/v1/subscriptions": "/v1/subscriptions?acct=a",
     "/assets/{file}": "/assets/common.css",
     "/v1/state/{topic}": "/v1/state/houses",
 }
@@ -100,6 +102,18 @@ def test_the_market_and_unchanged_replies_match(start):
                 check(Response(again.status, again.headers, again.read()), path, 304)
     answers = (sidecar.request(MARKET) for _ in range(1000))
     check(next(answer for answer in answers if answer.status != 200), MARKET, 429)
+
+
+def test_subscriptions_match(start_with_mail, mail):
+    game = GameWindow(sidecar := start_with_mail())
+    game.subscribe(mail)
+    game.play(house(stage="IDOC", ownerAcct="Aldric"))
+    game.type("mail other@example.org")
+    output(sidecar, "mail", posted=3)
+    check(sidecar.get("/v1/status"), "/v1/status", 200)
+    check(sidecar.get("/v1/subscriptions", acct="aldric"), "/v1/subscriptions", 200)
+    ended = sidecar.request("/v1/unsubscribe?acct=aldric", sidecar.token("admin"), "POST")
+    check(ended, "/v1/unsubscribe", 200, "post")
 
 
 def test_refusals_match(sidecar):

@@ -64,7 +64,7 @@ def test_each_kind_that_the_emitter_sends_is_in_the_overlay():
         source = path.read_text()
         names.update(re.findall(r'(?:Begin\(|Kind\s*=>?)\s*"([a-z]+\.[\w.-]+)"', source))
     assert {"server.hello", "house.removed", "account.login.result"} <= names
-    assert names - SENT_TO_THE_SHARD <= kinds_in(OVERLAY["protocol"]).keys()
+    assert names - SENT_TO_THE_SHARD - {"link.ask"} <= kinds_in(OVERLAY["protocol"]).keys()
 
 
 @pytest.mark.parametrize("protocol", FOLDERS)

@@ -27,12 +27,19 @@ def overlay(request, tmp_path, write):
 def test_the_hello_picks_the_protocol_and_dataschema_names_it(start, overlay, transport):
     sidecar = start("--overlay", overlay)
     old, new = sidecar.connect(transport), sidecar.connect(transport)
-    assert old.hello("old") == {"kind": "link.welcome", "protocol": 5, "ack": 0, "things": THINGS}
+    assert old.hello("old") == {
+        "kind": "link.welcome",
+        "protocol": 5,
+        "ack": 0,
+        "things": THINGS,
+        "asks": True,
+    }
     assert new.hello("new", protocol=6) == {
         "kind": "link.welcome",
         "protocol": 6,
         "ack": 0,
         "things": THINGS,
+        "asks": True,
     }
     old.deliver(house(seq=1))
     new.deliver(house(seq=1), house(seq=2, storeys=3))

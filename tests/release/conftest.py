@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import ssl
 import subprocess
 import sys
 from contextlib import closing
@@ -10,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from harness import ROOT, Broker
+from harness.mail_server import make_certificate, server_context
 from harness.receiver import Receiver, check_signature
 
 DIST = ROOT / "build/dist"
@@ -36,20 +36,14 @@ def unpack(tmp_path_factory):
 @pytest.fixture(scope="session")
 def certificate(tmp_path_factory):
     """For localhost. The file holds its key too."""
-    path = tmp_path_factory.mktemp("keys") / "both.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -keyout -"
-    names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
-    path.write_bytes(subprocess.check_output([*request.split(), *names], stderr=subprocess.DEVNULL))
-    return path
+    return make_certificate(tmp_path_factory.mktemp("keys") / "both.pem")
 
 
 @pytest.fixture
 def tls_receiver(certificate):
     """With the flags of a `webhook test` that names it by its host's name."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate)
     with closing(Receiver()) as receiver:
-        receiver.listen(context).answer = check_signature
+        receiver.listen(server_context(certificate)).answer = check_signature
         receiver.origin = receiver.origin.replace("127.0.0.1", "localhost")
         flags = [f"--set={key}={value}" for key, value in receiver.settings().items()]
         yield receiver, ["webhook", "test", "site", *flags]

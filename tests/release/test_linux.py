@@ -63,7 +63,8 @@ def test_it_finds_names_and_certificates(
 
 
 def test_the_main_integration_tests_pass(bundle, integration):
-    files = "link kafka kafka_kills kafka_outages kafka_state market webhooks setup conformance_job"
+    files = "link kafka kafka_kills kafka_outages kafka_state market webhooks setup"
+    files += " conformance_job mail_faults discord_bot"
     assert integration(bundle / "bin/shardwire", *(f"test_{n}.py" for n in files.split())) == 0
 
 

@@ -27,8 +27,10 @@ std::string Dump(const watch::State& state) {
     };
     add(name, shard.clock);
     for (const auto& [thing, holdings] : shard.holdings) {
-      if (holdings.table.size() > 0) add(thing, holdings.doubted_at);
-      holdings.table.ForEach(add);
+      holdings.table.ForEach([&, &some = holdings](const Word& key, const watch::Entity& entity) {
+        add(key, entity);
+        add(key, entity.stated() <= some.doubted_at);
+      });
     }
     shard.alerts.ForEach(add);
     shard.roster->owners.ForEach(add);

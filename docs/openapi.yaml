@@ -455,7 +455,8 @@ paths:
       operationId: listSubscriptions
       summary: One account's subscription on each shard. Addresses are masked.
       parameters:
-        - { name: acct, in: query, required: true, schema: { type: string, minLength: 1 } }
+        - { name: acct, in: query, schema: { type: string, minLength: 1 } }
+        - { name: refused, in: query, description: "Alone, in place of `acct`: up to 1,000 accounts whose messages were refused.", schema: { const: true } }
         - { $ref: "#/components/parameters/shard" }
       responses:
         "200":

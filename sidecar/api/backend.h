@@ -86,7 +86,8 @@ class Backend {
   // Returns once the use of the code is synced. After a failure, the code is as it was.
   virtual absl::StatusOr<watch::LinkedAccount> RedeemLink(const std::string& hash) = 0;
 
-  // No shard means every one. Unsubscribe returns once that is synced.
+  // No shard means every one, and no account those whose messages were refused. Unsubscribe returns
+  // once that is synced.
   using Subscribers = std::vector<std::pair<notify::Account, notify::Subscriber>>;
   virtual Subscribers FindSubscribers(const notify::Account& account) = 0;
   virtual absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& shard,

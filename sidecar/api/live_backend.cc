@@ -131,11 +131,16 @@ absl::StatusOr<watch::LinkedAccount> LiveBackend::RedeemLink(const std::string& 
 
 Backend::Subscribers LiveBackend::FindSubscribers(const notify::Account& account) {
   const notify::Book& book = parts_.folder.book;
+  constexpr std::size_t kMostListed = 1000;
+  const auto is_wanted = [&account](const notify::Account& one, const notify::Subscriber& known) {
+    return (account.acct.empty() ? known.is_refused() : one.acct == account.acct) &&
+           (account.shard.empty() || one.shard == account.shard);
+  };
   Subscribers found;
-  for (const notify::Account& one : book.Where([&account](const notify::Account&one, const auto&) {
-         return one.acct == account.acct && (account.shard.empty() || one.shard == account.shard);
-       }))
-    found.emplace_back(one, book.Find(one).value_or(notify::Subscriber()));
+  for (const notify::Account& one : book.Where(is_wanted)) {
+    if (found.size() < kMostListed)
+      found.emplace_back(one, book.Find(one).value_or(notify::Subscriber()));
+  }
   return found;
 }
 

@@ -30,8 +30,7 @@ void WriteSubscriber(const notify::Subscriber& subscriber, JsonWriter& json) {
         .FieldUnlessEmpty("failure", code->failure)
         .EndObject();
   }
-  if (subscriber.subscription || subscriber.code)
-    json.FieldUnlessEmpty("refusal", subscriber.refusal);
+  if (subscriber.is_refused()) json.Field("refusal", subscriber.refusal);
 }
 
 absl::StatusOr<notify::Account> AccountIn(const Call& call) {
@@ -47,7 +46,8 @@ JsonWriter& BeginAccount(const notify::Account& account, JsonWriter& json) {
 }  // namespace
 
 Answer Subscriptions(const Call& call) {
-  SW_ASSIGN(const notify::Account wanted, AccountIn(call));
+  SW_ASSIGN(const notify::Account wanted,
+            call.query == "refused=true" ? notify::Account() : AccountIn(call));
   return JsonObject([&](JsonWriter& json) {
     json.BeginArray("items");
     for (const auto& [account, subscriber] : call.backend.FindSubscribers(wanted)) {

@@ -139,7 +139,8 @@ void CheckWays(const config::Settings& settings, Checklist& list) {
       continue;
     const owed::Receipt receipt = (*way)->SendAndWait({}, Now());
     if (receipt.verdict == owed::Receipt::Verdict::kDelivered) {
-      Checklist::Pass(NameOf(channel), "the server accepts these settings");
+      Checklist::Pass(NameOf(channel),
+                      "the login works; `shardwire notify test` sends a whole message");
     } else {
       list.Fail(NameOf(channel), receipt.why,
                 receipt.cure.empty() ? (*way)->Terms().cure : receipt.cure);

@@ -54,15 +54,23 @@ void PrintSubscriber(const Fields& one) {
   if (one.Has("refusal")) print(Cat("  A message waits, because ", one.Text("refusal"), "."));
 }
 
-absl::Status ShowAccount(const std::string& query, AskAdmin ask) {
-  SW_ASSIGN(const Fields found, ask("GET", "/v1/subscriptions" + query));
-  if (found.Items("items").empty()) std::cout << "That account is not subscribed.\n";
+std::string QueryOf(const NotifyFlags& flags) {
+  return Cat("?acct=", http::Escaped(flags.name), "&shard=", http::Escaped(flags.shard));
+}
+
+absl::Status ShowAccount(const NotifyFlags& flags, AskAdmin ask) {
+  SW_ASSIGN(
+      const Fields found,
+      ask("GET", "/v1/subscriptions" + (flags.name.empty() ? "?refused=true" : QueryOf(flags))));
+  if (found.Items("items").empty())
+    std::cout << (flags.name.empty() ? "No player's message has been refused.\n"
+                                     : "No account of that name is subscribed.\n");
   for (const simdjson::dom::element one : found.Items("items")) PrintSubscriber(Fields(one));
   return absl::OkStatus();
 }
 
-absl::Status UnsubscribeAccount(const std::string& query, AskAdmin ask) {
-  SW_ASSIGN(const Fields ended, ask("POST", "/v1/unsubscribe" + query));
+absl::Status UnsubscribeAccount(const NotifyFlags& flags, AskAdmin ask) {
+  SW_ASSIGN(const Fields ended, ask("POST", "/v1/unsubscribe" + QueryOf(flags)));
   if (ended.Items("items").empty())
     return Failure("no subscription has that account or address; nothing was changed");
   for (const simdjson::dom::element element : ended.Items("items")) {
@@ -78,15 +86,13 @@ Command SubscriptionCommand(std::string name, std::string summary, std::string n
   const auto flags = std::make_shared<NotifyFlags>();
   Command command{std::move(name),
                   std::move(summary),
-                  {{"NAME", "", std::move(name_help), &flags->name, true},
+                  {{"NAME", "", std::move(name_help), &flags->name, body != ShowAccount},
                    {"--shard", "NAME", "Only on this shard. Default: on all.", &flags->shard}}};
   flags->settings.AddTo(command, {"--data-dir", "--http", "--overlay"});
   command.run = [flags, body]() -> absl::StatusOr<Outcome> {
     SW_ASSIGN(config::Settings settings, flags->settings.Load());
     settings.kafka.brokers.clear();
-    const std::string query =
-        Cat("?acct=", http::Escaped(flags->name), "&shard=", http::Escaped(flags->shard));
-    SW_TRY(Administer(settings, [&](AskAdmin ask) { return body(query, ask); }));
+    SW_TRY(Administer(settings, [&](AskAdmin ask) { return body(*flags, ask); }));
     return Outcome::kFine;
   };
   return command;
@@ -131,9 +137,9 @@ std::vector<Command> NotifyCommands() {
       .run = [flags] { return TestWay(*flags); }};
   flags->settings.AddTo(test, {"--http", "--data-dir"});
   return {test,
-          SubscriptionCommand("account show",
-                              "Show where an account's warnings go, and what it was last told.",
-                              "The account, in any case.", ShowAccount),
+          SubscriptionCommand(
+              "account show", "Show where an account's warnings go, and what it was last told.",
+              "The account, in any case. Default: all whose messages were refused.", ShowAccount),
           SubscriptionCommand("account unsubscribe", "End a subscription, and delete its address.",
                               "The account, or the mail address that has asked you to stop.",
                               UnsubscribeAccount)};

@@ -38,6 +38,7 @@ struct SetupFlags {
   std::map<notify::Channel, std::string> test_to;
   bool force = false;
   bool yes = false;
+  bool email_cfg = false;
 
   bool may_ask() const { return !yes && InputIsTerminal(); }
 };
@@ -90,19 +91,21 @@ absl::StatusOr<Choices> Choose(const SetupFlags& flags, const std::string& file)
     SW_ASSIGN(const auto parts, config::SplitAssignment(assignment));
     choices[parts.first] = parts.second;
   }
+  if (const auto market = choices.find("http.public_listen"); market != choices.end())
+    market->second = OnEveryAddress(market->second);
   SW_ASSIGN(const config::Settings settings, LoadWith(file, choices));
+  Choices of_shard = MailOfShard(flags.folder);
+  if (flags.email_cfg) {
+    if (of_shard.empty()) return Invalid("Config/Email.cfg names no mail server");
+    choices.merge(of_shard);
+  }
   if (flags.may_ask()) {
     if (!Touches(choices, "mail.")) choices.merge(AskAboutMail(settings, flags.folder));
     if (!Touches(choices, "discord.")) choices.merge(AskAboutDiscord(settings));
     choices.merge(AskAboutMarket(settings));
-  } else if (Choices own = MailOfShard(flags.folder);
-             !own.empty() && settings.mail.url.empty() && !choices.contains("mail.url")) {
-    if (flags.yes) {
-      choices.merge(own);
-    } else {
-      std::cout << "Config/Email.cfg has the mail server " << Printable(own["mail.url"])
-                << ". To warn players through it, run this again with --yes.\n";
-    }
+  } else if (!of_shard.empty() && settings.mail.url.empty() && !choices.contains("mail.url")) {
+    std::cout << "Config/Email.cfg has the mail server " << Printable(of_shard["mail.url"])
+              << ". To warn players through it, run this again with --email-cfg.\n";
   }
   if (std::error_code error; !fs::exists(file, error))
     choices.try_emplace("data_dir", FirstDataFolder(file));
@@ -238,16 +241,17 @@ std::map<std::string, std::string> WhereToDial(const std::string& folder, const 
   return values;
 }
 
-// Of each way that this run has set, or was told to test.
+// A way that this run has set gets a message. At a terminal, any other gets a check of its login.
 absl::StatusOr<Outcome> SendTests(const SetupFlags& flags, const config::Settings& settings,
                                   const Choices& choices) {
   Outcome outcome = Outcome::kFine;
   for (auto [channel, to] : flags.test_to) {
     const bool by_mail = channel == notify::Channel::kMail;
     const bool is_on = !(by_mail ? settings.mail.url : settings.discord.token).empty();
-    if (to.empty() && !(is_on && Touches(choices, NameOf(channel)))) continue;
+    const bool is_new = Touches(choices, NameOf(channel));
+    if (to.empty() && !(is_on && (is_new || flags.may_ask()))) continue;
     std::cout << '\n';
-    if (to.empty()) {
+    if (to.empty() && is_new) {
       if (by_mail) to = mail::Sender::Of(settings.mail).value_or(mail::Sender()).mailbox;
       if (flags.may_ask())
         to = AskFor(by_mail ? "Send a test mail to" : "Your user name on Discord, for a test", to);
@@ -308,8 +312,9 @@ Command SetupCommand() {
                  &flags->shard},
                 {"--force", "", "Install the emitter even where it does not seem to fit.",
                  &flags->force},
-                {"--yes", "", "Ask nothing, and use the mail server of Config/Email.cfg, if any.",
-                 &flags->yes},
+                {"--yes", "", "Ask nothing.", &flags->yes},
+                {"--email-cfg", "", "Use the mail server of the shard's Config/Email.cfg.",
+                 &flags->email_cfg},
                 {"--link-url", "URL", "The page of your website where players enter a link code.",
                  &flags->link_url},
                 {"--test-mail", "ADDRESS", "Where the test mail goes. Default: to the sender.",

@@ -33,6 +33,10 @@ std::string AskUntil(const std::string& question, bool (*fits)(std::string_view)
   }
 }
 
+bool IsNumber(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
 // `server` is a URL, HOST or HOST:PORT.
 std::string MailUrl(const std::string& server) {
   if (absl::StrContains(server, "://")) return server;
@@ -48,6 +52,10 @@ std::string AskFor(const std::string& question, const std::string& otherwise) {
   std::getline(std::cin, answer);
   absl::StripAsciiWhitespace(&answer);
   return answer.empty() ? otherwise : answer;
+}
+
+std::string OnEveryAddress(const std::string& port) {
+  return IsNumber(port) ? "0.0.0.0:" + port : port;
 }
 
 Choices MailOfShard(const std::string& folder) {
@@ -73,7 +81,10 @@ Choices AskAboutMail(const config::Settings& settings, const std::string& folder
     return own;
   const std::string from =
       AskUntil("The mailbox's address, or Enter for no mail", notify::IsMailbox);
-  if (from.empty()) return settings.mail.url.empty() ? Choices() : Choices{{"mail.url", ""}};
+  if (from.empty())
+    return settings.mail.url.empty()
+               ? Choices()
+               : Choices{{"mail.url", ""}, {"mail.user", ""}, {"mail.password", ""}};
   // The password goes to this server, so it is only proposed.
   const std::string server = AskFor("Its outgoing (SMTP) server, as HOST or HOST:PORT",
                                     "smtp." + from.substr(from.find('@') + 1));
@@ -90,10 +101,10 @@ Choices AskAboutDiscord(const config::Settings& settings) {
       << "\nThey can also be warned on Discord, by a bot that you have invited to your server.\n";
   if (!settings.discord.token.empty() && Agrees("Keep the bot?")) return {};
   const std::string token = AskSecret("The bot's token, or Enter for no bot");
-  if (token.empty())
-    return settings.discord.token.empty() ? Choices() : Choices{{"discord.token", ""}};
-  return {{"discord.token", token},
-          {"discord.server", AskFor("The id of your Discord server", settings.discord.server)}};
+  const std::string server =
+      token.empty() ? "" : AskUntil("The id of your Discord server, a long number", IsNumber);
+  if (!server.empty()) return {{"discord.token", token}, {"discord.server", server}};
+  return settings.discord.token.empty() ? Choices() : Choices{{"discord.token", ""}};
 }
 
 Choices AskAboutMarket(const config::Settings& settings) {
@@ -103,7 +114,7 @@ Choices AskAboutMarket(const config::Settings& settings) {
   const std::string port =
       AskUntil("A port, such as 7781, or Enter for none",
                [](std::string_view text) { return config::ParseInteger(text, 1, 65'535).ok(); });
-  return port.empty() ? Choices() : Choices{{"http.public_listen", "0.0.0.0:" + port}};
+  return port.empty() ? Choices() : Choices{{"http.public_listen", OnEveryAddress(port)}};
 }
 
 }  // namespace shardwire::cli

@@ -26,6 +26,10 @@ bool DropExpired(Subscriber& one, Instant now) {
   const Date shown_at = one.remark ? one.remark->first_shown_at : Date();
   // A time far ahead shows that the machine's clock has been set back.
   const auto is_over = [now](Instant at) { return at <= now || at > now + std::chrono::days(4); };
+  if (one.code && one.code->expires_at <= now && !one.code->sent && one.code->failure.empty()) {
+    one.FailCode("the shard could not send it in time; ask for a new one", now);
+    return true;
+  }
   return drop(one.code, one.code && is_over(one.code->expires_at)) +
              drop(one.remark, shown_at && is_over(*shown_at + std::chrono::days(3))) +
              std::erase_if(one.farewells,
@@ -52,6 +56,16 @@ void Book::Adopt(const store::SubscriberRecords& records) {
 bool Book::Offers(Channel channel) const {
   const std::lock_guard lock(mutex_);
   return changed_for_.contains(channel);
+}
+
+void Book::SetDelayed(Channel channel, bool is_delayed) {
+  const std::lock_guard lock(mutex_);
+  delayed_[channel] = is_delayed;
+}
+
+bool Book::IsDelayed(Channel channel) const {
+  const std::lock_guard lock(mutex_);
+  return delayed_.contains(channel) && delayed_.at(channel);
 }
 
 void Book::WakeWith(std::function<void()> wake) {

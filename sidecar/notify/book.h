@@ -33,6 +33,9 @@ class Book final : public watch::AccountWatcher {
   // Before any courier runs.
   void Offer(Channel channel) { changed_for_[channel]; }
   bool Offers(Channel channel) const;
+  // Whether a code would have to wait.
+  void SetDelayed(Channel channel, bool is_delayed);
+  bool IsDelayed(Channel channel) const;
   // `wake` brings on a commit.
   void WakeWith(std::function<void()> wake);
 
@@ -79,6 +82,7 @@ class Book final : public watch::AccountWatcher {
   std::map<Account, Revision> unsynced_;
   std::set<Account> noticed_;
   std::map<Channel, std::set<Account>> changed_for_;  // For each that is offered.
+  std::map<Channel, bool> delayed_;
   Revision revision_ = 0;
   Revision synced_ = 0;
   std::function<void()> wake_;

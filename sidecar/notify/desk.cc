@@ -54,6 +54,7 @@ class Conversation {
   }
 
   void Greet() {
+    ShowRefusal();
     if (!known_.remark) return;
     Say(known_.remark->text);
     if (!known_.remark->first_shown_at) known_.remark->first_shown_at = now_;
@@ -73,8 +74,7 @@ class Conversation {
       Say("A code ", known_.code->sent ? "has gone " : "is waiting to go ",
           InWords(known_.code->to), ". Type ", ask_.command, " and the code.");
     }
-    if (!known_.refusal.empty() && (known_.subscription || known_.code))
-      Say("A message to you has been delayed, and is tried again.");
+    ShowRefusal();
     ShowWays();
   }
 
@@ -101,6 +101,11 @@ class Conversation {
     lines_.push_back(ValidUtf8(OnOneLine(Cat(pieces...)), kMaxLineBytes));
   }
 
+  void ShowRefusal() {
+    if (known_.is_refused())
+      Say("A message to you is delayed, and is tried again: ", known_.refusal, ".");
+  }
+
   void ShowWays() {
     Lines ways;
     if (book_.Offers(Channel::kMail)) ways.push_back(ask_.command + " mail ADDRESS");
@@ -125,13 +130,19 @@ class Conversation {
     }
     if (std::ranges::count(known_.requests, false, &Request::of_earlier_owner) >= kCodesPerDay ||
         book_.CodesFor(*to) >= kCodesPerDay) {
-      return Say("An account, and an address, gets at most three codes a day. Try again tomorrow.");
+      return Say("An account, and an address, gets at most three codes a day. Try again later.");
     }
     if (known_.changed_at == Instant() && book_.is_full())
       return Say("This shard cannot take more subscriptions. Please tell the staff.");
     known_.requests.push_back({now_, to->Fingerprint()});
     known_.code = {*to, Cat(absl::Dec(RandomNumber() % 100'000'000, absl::kZeroPad8)),
                    now_ + kCodeIsGoodFor};
+    if (book_.IsDelayed(channel)) {
+      return Say("The shard's messages are delayed now, so your code is waiting to go ",
+                 InWords(*to), ". Type ", ask_.command,
+                 " and the code when it comes. If none has come in 30 "
+                 "minutes, ask for a new one.");
+    }
     Say("A code is on its way ", InWords(*to), ". Type ", ask_.command,
         " and the code within 30 minutes.");
     Say("If none comes, ", by_mail ? "look in your spam folder, and " : "", "type ", ask_.command,

@@ -44,18 +44,16 @@ Letter WarningLetter(const Account& account, const Subscriber& subscriber,
 
 Letter CodeLetter(const Account& account, const Subscriber& subscriber, Instant now) {
   const Code& code = *subscriber.code;
-  return {
-      .to = code.to,
-      .id = LetterId(account, "code", ToUnixMillis(code.expires_at), code.to.Fingerprint()),
-      .subject = Cat(account.shard, ": Your code for warnings"),
-      .opening =
-          Cat("To get the warnings of ", Whose(account), " here, type this in the game:\n\n",
-              subscriber.command, " ", code.digits, "\n\nThe code works for ",
-              LengthInWords(code.expires_at - now), " more. Give it to nobody, not even to staff."),
-      .closing = Cat("If you did not ask for this, do nothing, and you will get no warnings. To "
-                     "stop such codes, ",
-                     AskStaff(code.to), ". To stop the warnings later, type ", subscriber.command,
-                     " off in the game.")};
+  return {.to = code.to,
+          .id = LetterId(account, "code", ToUnixMillis(code.expires_at), code.to.Fingerprint()),
+          .subject = Cat(account.shard, ": Your code for warnings"),
+          .opening = Cat("To get the warnings of ", Whose(account),
+                         " here, type this in the game:\n\n", subscriber.command, " ", code.digits,
+                         "\n\nThe code works for ", LengthInWords(code.expires_at - now),
+                         " more. Give it to nobody, not even to staff."),
+          .closing = Cat("If you did not ask for this, do nothing, and you will get no warnings. "
+                         "To stop them later, type ",
+                         subscriber.command, " off in the game, or ", AskStaff(code.to), ".")};
 }
 
 Letter FarewellLetter(const Account& account, const Subscriber& subscriber,

@@ -78,6 +78,15 @@ struct Subscriber {
   bool IsOf(Date other) const {
     return !other || (created ? created == other : other <= changed_at);
   }
+  bool is_refused() const { return !refusal.empty() && (subscription || code); }
+  // A code that reached nobody stays only to say why, and soon stops counting against the day's.
+  void FailCode(std::string why, Instant now) {
+    code =
+        Code{.to = code->to, .expires_at = now + std::chrono::hours(2), .failure = std::move(why)};
+    refusal.clear();
+    if (!requests.empty())
+      requests.back().at = now - std::chrono::days(1) + std::chrono::minutes(5);
+  }
   // Of its owner, who is gone. The codes still count for their addresses.
   void Forget() {
     for (Request& request : requests) request.of_earlier_owner = true;

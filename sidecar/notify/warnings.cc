@@ -62,7 +62,7 @@ std::vector<Warning> WarningsIn(const Fields& notice, const Vouched& vouched,
                                 const catalog::Things& things, std::string_view shard,
                                 Reader reader) {
   // Others may be watching the game's window.
-  const auto screen = [reader](std::string_view name, std::string value) {
+  const auto screen = [reader](std::string_view name, const std::string& value) {
     if (reader == Reader::kAway) return name == "ip" ? value : WithoutLinks(value);
     return name == "ip" ? "" : value;
   };

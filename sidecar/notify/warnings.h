@@ -18,7 +18,7 @@ struct Vouched {
   };
 
   // Within the state's lock, or on the intake thread.
-  static Vouched For(const watch::State& state, std::string_view shard, const Word& acct);
+  static Vouched For(const watch::State& state, std::string_view name, const Word& acct);
   bool Has(const Fields& item) const;
 
   Position notice = 0;  // The latest, if there is one.

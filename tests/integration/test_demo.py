@@ -60,6 +60,8 @@ def test_it_shows_events_and_ctrl_c_stops_everything(tmp_path, flags):
         )
         wait_for(shows_a_live_date, "an alert whose date has not passed")
         wait_for(lambda: "account.notice" in output.read_text(), "a notice")
+        wait_for(lambda: "| To stop these messages" in output.read_text(), "a player's mail", 40)
+        assert re.search(r"enters the world, and reads:\n  \| Your ", output.read_text())
         assert "link code for aldric: " in output.read_text()
         site, token = re.search(r"status page: (\S+)/#token=(\w+)", output.read_text()).groups()
         assert f"{site}/market" in output.read_text()

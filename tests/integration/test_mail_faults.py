@@ -7,6 +7,7 @@ import pytest
 
 from harness import wait_for
 from harness.accounts import falling
+from harness.clock import FakeClock
 from harness.frames import beat
 from harness.game_window import GameWindow, as_flags, output, subscription
 from harness.mail_server import PASSWORD, SENDER
@@ -35,7 +36,7 @@ def change_password(mail):
 @pytest.mark.parametrize(
     ("harm", "trouble", "cure"),
     [
-        (lambda mail: mail.stop(), "no whole answer", "notify test mail"),
+        (lambda mail: mail.stop(), "no whole answer", "mail.url"),
         (change_password, "refused our login", "mail.password"),
         (refuse("MAIL", "550 5.1.1 No such sender"), "refused the sender", "mail.from"),
         (refuse("MAIL", "421 4.7.0 Try later"), "takes no mail now", "mail.per_hour"),
@@ -46,6 +47,7 @@ def change_password(mail):
         (refuse(ALDRIC, "450 4.1.1 Later"), "450 4.1.1", "notify test mail"),
         (refuse(ALDRIC, "550 5.1.11 Other"), "5.1.11", "notify test mail"),
         (refuse(ALDRIC, "550 5.1.8 Bad sender's system"), "5.1.8", "notify test mail"),
+        (refuse(ALDRIC, "550 5.1.1 Sender address rejected"), "5.1.1", "mail.from"),
         (refuse(ALDRIC, f"550 5.1.1 <{SENDER}>: unknown"), "5.1.1", "notify test mail"),
     ],
 )
@@ -93,6 +95,40 @@ def test_one_refused_address_delays_nobody_else(game, mail):
     game.play(falling(1), falling(2, "Brenna", 1))
     assert mail.take()[0].to == "brenna@example.org"
     output(game.sidecar, "mail", accountsOwed=1, accountsRefused=1)
+    waiting = game.sidecar.command("account", "show").stdout
+    assert "aldric" in waiting and "452 4.2.2" in waiting and "brenna" not in waiting
+    assert "is delayed" in game.enter()
+
+
+def test_a_server_that_refuses_everybody_is_spared_and_the_order_is_kept(start_with_mail, mail):
+    game = GameWindow(start_with_mail(per_hour=1000))
+    accounts = [f"user{n}" for n in range(40)]
+    game.subscribe(mail, *accounts)
+    mail.refusals["DATA"] = "450 4.7.1 Too much mail"
+    began = time.monotonic()
+    game.play(*(falling(n + 1, acct, n) for n, acct in enumerate(accounts)))
+    wait_for(lambda: mail.refused >= 10, "some refusals")
+    assert time.monotonic() - began > 3
+    mail.refusals.clear()
+    first, *rest = (one.to.split("@")[0] for one in mail.take(40))
+    assert rest == [acct for acct in accounts if acct != first]
+
+
+def test_a_code_that_never_went_says_so_and_does_not_count(start_with_mail, mail, tmp_path):
+    clock = FakeClock(tmp_path)
+    mail.stop()
+    game = GameWindow(start_with_mail(env=clock.env))
+    output(game.sidecar, "mail", up=False)
+    for _ in range(4):
+        wait_for(lambda: "delayed now" in game.type("mail aldric@example.org"), "a new code")
+        clock.advance(minutes=31)
+        wait_for(lambda: "could not send it in time" in game.type(), "the code to expire")
+        clock.advance(minutes=6)
+
+
+def test_a_missing_login_shows_too(start, mail):
+    sidecar = start(settings=mail.settings(user="", password="", **{"from": SENDER}), env=mail.env)
+    assert "give it a login" in output(sidecar, "mail", up=False)["cure"]
 
 
 def test_a_wrong_login_shows_before_any_warning_needs_it(start_with_mail, mail):

@@ -25,8 +25,9 @@ def promtool(*arguments, stdin=""):
 
 
 @pytest.fixture
-def metrics(start, dead_broker, receiver):
-    sidecar = start("--brokers", dead_broker, settings=receiver.settings())
+def metrics(start, dead_broker, receiver, mail, discord):
+    settings = receiver.settings() | mail.settings() | discord.settings()
+    sidecar = start("--brokers", dead_broker, settings=settings, env=mail.env)
     sidecar.deliver(house(ownerAcct="Aldric"), house(stage="Ruined"), vendor(1), vendor(2), login())
     sidecar.tcp().hello("sosaria")
     return sidecar.request("/metrics").body.decode()

@@ -174,7 +174,7 @@ def test_flags_set_up_everything_and_it_ends_with_the_tests(run, servuo, tmp_pat
         *("setup", servuo, "--mail-url", mail.settings()["mail.url"], "--mail-user", SENDER),
         *("--mail-password", PASSWORD, "--discord-token", TOKEN, "--discord-server", SERVER),
         *("--set", f"discord.api={discord.settings()['discord.api']}", "--test-discord", "tom"),
-        *("--market", "0.0.0.0:7781", "--link-url", "https://example.org/link#code"),
+        *("--market", "7781", "--link-url", "https://example.org/link#code"),
         env=mail.env,
     )
     assert (mail.take()[0].to, discord.take()["user"]) == (SENDER, 3)
@@ -200,6 +200,7 @@ def test_at_a_terminal_it_asks_and_a_second_run_corrects_the_password(run, servu
     said = answer("no address", *mailbox, "wrong", "", "7781", "https://a.test/link", "", status=1)
     assert "refused our login" in said and ":7781/market" in said
     assert emitter(servuo)["LinkUrl"] == "https://a.test/link"
+    assert "refused our login" in answer("", "", status=1)
     assert "mail works" in answer("no", *mailbox, PASSWORD, "", "op@example.org")
     assert mail.take()[0].to == "op@example.org"
     assert "Kept" in answer("", "") and mail.mails == []
@@ -209,8 +210,8 @@ def test_it_proposes_the_shards_own_mail_server(run, servuo, write, mail):
     values = {"EmailServer": "127.0.0.1", "EmailPort": mail.port, "FromAddress": SENDER}
     values |= {"EmailUsername": SENDER, "EmailPassword": PASSWORD}
     write("my shard/Config/Email.cfg", "".join(f"{k}={v}\r\n" for k, v in values.items()))
-    assert "run this again with --yes" in run("setup", servuo) and mail.mails == []
-    assert "mail works" in run("setup", servuo, "--yes", env=mail.env)
+    assert "run this again with --email-cfg" in run("setup", servuo) and mail.mails == []
+    assert "mail works" in run("setup", servuo, "--email-cfg", env=mail.env)
 
 
 def test_where_the_config_cannot_be_written_no_script_is_installed(run, servuo):

@@ -86,7 +86,11 @@ async function findThings(sought, signal) {
  * @param {AbortSignal} signal
  */
 async function accountGroups(acct, signal) {
-  const [notices, subscriptions, logins] = await Promise.all(["notices", "subscriptions", "logins"].map((route) => get(route, signal, { acct })));
+  const [notices, subscriptions, logins] = await Promise.all([
+    get("notices", signal, { acct }),
+    get("subscriptions", signal, { acct }),
+    get("logins", signal, { acct }),
+  ]);
   return [
     ...group(["Notice of ", playerText(acct)], notices.items.flatMap(noticeRows)),
     ...group(["Subscription of ", playerText(acct)], subscriptions.items.map(subscriptionRow)),

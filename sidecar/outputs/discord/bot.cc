@@ -18,6 +18,8 @@ using Receipt = owed::Receipt;
 constexpr std::int64_t kUnknownServer = 10'004;
 constexpr std::int64_t kOpensTooFast = 40'003;
 constexpr std::int64_t kTakesNoMessages = 50'007;
+// A bot that was thrown out of the server gets this for everybody, so it ends no subscription.
+constexpr std::int64_t kSharesNoServer = 50'278;
 constexpr std::size_t kMostMembers = 1000;
 // Discord allows 50 requests a second, and bans an address for 10,000 refusals in ten minutes.
 constexpr Millis kBetweenRequests(22);
@@ -80,6 +82,9 @@ Receipt JudgeRefusal(const transfer::WebReply& reply, bool is_search) {
   } else if (reply.status == 429 || error == kOpensTooFast) {
     receipt.why += ", and wants us to slow down";
     receipt.cure = "wait; the rest goes out by itself, the most urgent first";
+  } else if (error == kSharesNoServer) {
+    receipt.why += ", since that player or the bot is no longer in the shard's Discord server";
+    receipt.cure = "invite the bot again, or else `shardwire account unsubscribe` that player";
   } else if (is_search && (reply.status == 403 || error == kUnknownServer)) {
     receipt.why += ": the bot cannot see the members of that server";
     receipt.cure = "invite the bot to the server, and check that discord.server is its id";

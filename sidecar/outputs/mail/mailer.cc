@@ -102,7 +102,8 @@ std::optional<owed::Receipt> Mailer::Send(const notify::Letter& letter, Instant 
     }
     transfer_->SetList(CURLOPT_MAIL_RCPT, recipients);
     transfer_->Set(CURLOPT_UPLOAD, letter.is_check() ? 0L : 1L);
-    transfer_->Set(CURLOPT_CUSTOMREQUEST, letter.is_check() ? "NOOP" : nullptr);
+    const std::string first_step = Cat("MAIL FROM:<", from_.mailbox, ">");
+    transfer_->Set(CURLOPT_CUSTOMREQUEST, letter.is_check() ? first_step.c_str() : nullptr);
     transfer_->Begin(url_);
   }
   const std::optional<CURLcode> code = transfer_->Await();

@@ -16,8 +16,9 @@ using Receipt = owed::Receipt;
 bool IsNoSuchMailbox(const Exchange& exchange, const std::string& status, const std::string& sender,
                      const std::string& recipient) {
   const std::string words = LowerCase(exchange.refusal);
-  const bool blames_sender = absl::StrContains(words, LowerCase(sender)) &&
-                             !absl::StrContains(words, LowerCase(recipient));
+  const bool blames_sender = absl::StrContains(words, "sender address") ||
+                             (absl::StrContains(words, LowerCase(sender)) &&
+                              !absl::StrContains(words, LowerCase(recipient)));
   return exchange.stage >= Stage::kRecipient && !blames_sender &&
          (status == "5.1.1" || status == "5.1.2" || status == "5.1.3" || status == "5.1.6" ||
           status == "5.1.10");
@@ -25,6 +26,9 @@ bool IsNoSuchMailbox(const Exchange& exchange, const std::string& status, const 
 
 std::string CureWithNoReply(CURLcode code) {
   switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+      return "check the host and the port in mail.url, and that the server is up";
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_WEIRD_SERVER_REPLY:
     case CURLE_OPERATION_TIMEDOUT:
@@ -97,6 +101,9 @@ Receipt JudgeExchange(CURLcode code, const Exchange& exchange, const std::string
   } else {
     receipt.fault = Receipt::Fault::kRefused;
     receipt.why = "the mail server refused a mail" + numbers;
+    receipt.cure =
+        "if it refuses every mail, check that mail.from is an address of mail.user; `shardwire "
+        "notify test mail ADDRESS` shows its answer";
   }
   return receipt;
 }

@@ -125,7 +125,7 @@ void Ledger::Delivered(const RowKey& key, Position position) {
 }
 
 void Ledger::EndWaits(Millis now) {
-  while (NextDue() <= now)
+  while (!retries_.empty() && NextDue() <= now)
     Change(RowKey(retries_.begin()->second->first), [](Row& row) { row.due.reset(); });
 }
 

@@ -62,7 +62,8 @@ Millis LetterCourier::HasRoomAt(bool for_lesser, ClockReading now) {
 }
 
 Millis LetterCourier::HeldUntil() const {
-  return sources_.book.IsSynced(unsynced_) ? std::max(burst_ends_at_, has_room_at_) : Millis::max();
+  return sources_.book.IsSynced(unsynced_) ? std::max({burst_ends_at_, has_room_at_, paced_until_})
+                                           : Millis::max();
 }
 
 absl::Status LetterCourier::Review(const Account& account, ClockReading now) {
@@ -193,7 +194,8 @@ absl::StatusOr<std::optional<Courier::Sending>> LetterCourier::PickUp(const Ledg
 
 void LetterCourier::AfterReceipt(const Sending& sent, const Receipt& receipt, Instant now) {
   if (!sent.counts) return;
-  if (receipt.verdict == Receipt::Verdict::kDelivered && sources_.per_hour > 0)
+  PaceAfter(sent, receipt);
+  if (receipt.verdict != Receipt::Verdict::kLater && sources_.per_hour > 0)
     memo().quota.Spend(going_.kind != Kind::kWarning, now);
   if (receipt.verdict == Receipt::Verdict::kNobody)
     log::Info(terms().title,
@@ -202,6 +204,20 @@ void LetterCourier::AfterReceipt(const Sending& sent, const Receipt& receipt, In
   unsynced_ = sources_.book.EditKnown(
       going_.account, now, [&](Subscriber& subscriber) { NoteFate(receipt, now, subscriber); });
   unreviewed_.insert(std::exchange(going_, {}).account);
+}
+
+// Where one player after another is refused, the server means us, and each try costs it a login.
+void LetterCourier::PaceAfter(const Sending& sent, const Receipt& receipt) {
+  const bool was_in_a_row = refused_in_a_row_ >= kRefusalsBeforeDoubt;
+  if (receipt.verdict != Receipt::Verdict::kLater) {
+    if (was_in_a_row) ledger().EndWaits(Millis::max());
+    refused_in_a_row_ = 0;
+    return;
+  }
+  const Row* row = ledger().RowHeadedBy(sent.key, sent.position);
+  if (was_in_a_row || (row != nullptr && row->failures == 1)) ++refused_in_a_row_;
+  if (was_in_a_row)
+    paced_until_ = clock().Read().uptime + Millis(250 << std::min(refused_in_a_row_ / 4, 7));
 }
 
 void LetterCourier::NoteFate(const Receipt& receipt, Instant now, Subscriber& subscriber) const {
@@ -222,8 +238,8 @@ void LetterCourier::NoteFate(const Receipt& receipt, Instant now, Subscriber& su
   if (!receipt.found.empty()) (is_code ? subscriber.code->to : subscription->to).id = receipt.found;
   if (!is_settled) return;
   if (is_code) {
-    subscriber.code->sent = !is_nobody;
-    if (is_nobody) subscriber.code->failure = receipt.why;
+    subscriber.code->sent = true;
+    if (is_nobody) subscriber.FailCode(receipt.why, now);
   } else if (is_nobody) {
     subscriber.remark = {Cat("Your warnings are no longer sent to ", subscription->to.Masked(),
                              ": ", receipt.why, ". Type ", subscriber.command,
@@ -251,9 +267,14 @@ void LetterCourier::Describe(outputs::Health& health) {
     health.trouble = Cat("the quota of ", sources_.per_hour, " messages an hour is spent",
                          has_room_at_ > now.uptime ? "" : " as far as codes may use it");
     health.cure =
-        "raise mail.per_hour if your provider allows it; the rest goes out by itself, "
-        "the most urgent first";
+        "raise mail.per_hour if your provider allows it; warnings go out by themselves, the most "
+        "urgent first, and a code waits for 30 minutes";
   }
+  if (health.debts.refused > 0)
+    health.cure += "; `shardwire account show` lists whose messages wait";
+  sources_.book.SetDelayed(sources_.channel,
+                           memo().failures > 0 || refused_in_a_row_ > kRefusalsBeforeDoubt ||
+                               std::max(has_room_at_, HasRoomAt(true, now)) > now.uptime);
   // So that a stop gives the message a moment to arrive.
   feed().Owe(is_sending() && going_.letter && !going_.letter->is_check()
                  ? std::optional(feed().end() - 1)

@@ -51,6 +51,7 @@ class LetterCourier final : public Courier {
   absl::StatusOr<std::optional<Owed>> FindOwed(const notify::Account& account, Kind kind,
                                                Instant now);
   absl::StatusOr<std::optional<Owed>> FindWarning(const notify::Account& account);
+  void PaceAfter(const Sending& sent, const Receipt& receipt);
   void NoteFate(const Receipt& receipt, Instant now, notify::Subscriber& subscriber) const;
   // On the uptime clock.
   Millis HasRoomAt(bool for_lesser, ClockReading now);
@@ -66,6 +67,8 @@ class LetterCourier final : public Courier {
   Millis burst_began_at_{};
   Millis burst_ends_at_{};
   Millis has_room_at_{};
+  int refused_in_a_row_ = 0;
+  Millis paced_until_{};
   simdjson::dom::parser parser_;
 };
 

@@ -1,6 +1,7 @@
 // What has been sent in the last hour, so that no hour holds more than a provider allows.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/instant.h"
@@ -28,10 +29,10 @@ class Quota {
 
   // When fewer than `most` of all messages, or of the lesser ones, will be under an hour old.
   Instant HasRoomAt(std::int64_t most, bool of_lesser) const {
-    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-      if ((most -= of_lesser ? run->lesser : run->all) <= 0) return run->last + kPeriod;
-    }
-    return {};
+    const auto filling = std::find_if(runs_.rbegin(), runs_.rend(), [&](const Run& run) {
+      return (most -= of_lesser ? run.lesser : run.all) <= 0;
+    });
+    return filling == runs_.rend() ? Instant() : filling->last + kPeriod;
   }
 
   static void Members(auto& self, auto& archive) { archive(1, self.runs_); }

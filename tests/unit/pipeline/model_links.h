@@ -16,6 +16,7 @@ class ModelLinks : public link::Server {
   struct Link {
     ModelShard shard;
     link::PeerId peer = 0;  // 0 while it is not connected.
+    bool sweeps = true;     // As it connects.
     bool welcomed = false;
     std::int64_t sent = 0;
     std::string answer;  // To the latest ask.
@@ -58,7 +59,7 @@ class ModelLinks : public link::Server {
         one.peer = ++last_peer_;
         one.welcomed = !one.shard.reliable;
         one.sent = 0;
-        one.shard.Sweep();
+        if (one.sweeps) one.shard.Sweep();
         if (one.shard.reliable) receiver_->OnLine({one.peer}, {one.shard.Hello()});
       }
       for (const ModelShard::Frame& frame : one.shard.unacked) {

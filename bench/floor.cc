@@ -76,7 +76,8 @@ void Validate(const Lines& lines) {
   std::size_t invalid = 0;
   for (const std::string_view line : lines) {
     Problems problems;
-    reader.Read({line}, catalog.overlay().protocol, problems);
+    reader.Read({.text = line, .slack = simdjson::SIMDJSON_PADDING}, catalog.overlay().protocol,
+                problems);
     invalid += problems.empty() ? 0 : 1;
   }
   std::cout << invalid << ' ';

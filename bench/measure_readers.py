@@ -202,7 +202,7 @@ def start(stack: ExitStack, entities: int, with_broker: bool) -> tuple[Sidecar, 
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="bench/readers", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run readers", description=__doc__)
     parser.add_argument("--entities", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=0.7, help="for each probe in a round")

@@ -190,7 +190,7 @@ def measure_names(folder: Path, names: int) -> Figures:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench/state", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run state", description=__doc__)
     parser.add_argument("--entities", type=int, default=100_000)
     parser.add_argument("--frames", type=int, default=500_000)
     parser.add_argument("--names", type=int, default=1_000_000)

@@ -6,6 +6,7 @@ every frame is then read back from Kafka, once.
 
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -101,32 +102,27 @@ def rsyslog_command(rig: Rig, port: int, topic: str) -> list[str | Path]:
     return [RSYSLOG / "usr/sbin/rsyslogd", "-n", "-iNONE", "-M", modules.parent, "-f", conf]
 
 
-def peer_run(rig: Rig, name: str, corpus: Corpus) -> Figures:
-    port, topic = free_port(), rig.new_topic()
-    command: list[str | Path] = [
-        "node",
-        NODE_SERVICE,
-        name,
-        str(port),
-        rig.broker.address,
-        topic,
-    ]
+def peer_run(rig: Rig, peer: str, corpus: Corpus, load: str = "") -> Figures:
+    port, topic, name = free_port(), rig.new_topic(), peer + load
+    node: list[str | Path] = ["node", NODE_SERVICE, peer, str(port), rig.broker.address, topic]
     with ExitStack() as stack:
-        peer = subprocess.Popen(rsyslog_command(rig, port, topic) if name == "rsyslog" else command)
-        stack.callback(peer.wait)
-        stack.callback(peer.kill)
+        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=rig.folder))
+        command = rsyslog_command(rig, port, topic) if peer == "rsyslog" else node
+        process = subprocess.Popen([*command, f"{folder}/db"] if peer == "same-work" else command)
+        stack.callback(process.wait)
+        stack.callback(process.kill)
         link = stack.enter_context(wait_for(lambda: dial(port), name, PATIENCE_SECONDS))
-        before, started = cpu_seconds(peer.pid), time.monotonic()
+        before, started = cpu_seconds(process.pid), time.monotonic()
         link.sendall(corpus.data)
         rig.await_count([topic], corpus.frames)
-        yield f"{name}: CPU a frame, µs", (cpu_seconds(peer.pid) - before) / corpus.frames * 1e6
+        yield f"{name}: CPU a frame, µs", (cpu_seconds(process.pid) - before) / corpus.frames * 1e6
         yield (
             f"{name}: thousand frames a second",
             corpus.frames / (time.monotonic() - started) / 1000,
         )
-        yield f"{name}: peak memory, MB", megabytes(peer.pid, "VmHWM")
+        yield f"{name}: peak memory, MB", megabytes(process.pid, "VmHWM")
     rejected = len(list(rig.find(topic, rb'{"rejected":')))
-    if name != "rsyslog" and rejected != corpus.invalid:
+    if peer != "rsyslog" and rejected != corpus.invalid:
         raise SystemExit(f"{name} rejected {rejected} frames, of {corpus.invalid} invalid")
     rig.verify_frames(topic, corpus.frames)
 

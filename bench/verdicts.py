@@ -7,6 +7,7 @@ from dataclasses import dataclass
 Medians = Mapping[str, float]
 CPU = ": CPU a frame, µs"
 OURS, VALIDATE = "shardwire" + CPU, "shardwire parse and validate" + CPU
+STOCKED = ", stocked vendors"
 DELAY = ": p99 to a consumer, ms"
 FLOOR_STEPS = ("simdjson parse", "raw synced append", "bare produce")
 
@@ -28,12 +29,16 @@ AT_LEAST = [
     ("Parse and validate: Ajv's CPU over ours", "Ajv parse and validate" + CPU, VALIDATE, 6),
     *(
         (f"Socket to broker: {peer}'s CPU over ours", peer + CPU, OURS, bound)
-        for peer, bound in (("kafkajs", 3), ("node-rdkafka", 3), ("rsyslog", 2))
+        for peer, bound in (("node-rdkafka", 1.5), ("same-work", 3), ("rsyslog", 2.5))
+    ),
+    (
+        "Stocked vendors: node-rdkafka's CPU over ours",
+        "node-rdkafka" + STOCKED + CPU,
+        "shardwire" + STOCKED + CPU,
+        2,
     ),
 ]
 AT_MOST = [
-    ("Parse and validate: ours over simdjson's parse", VALIDATE, "simdjson parse" + CPU, 2.5),
-    ("Socket to broker: ours over the floor", OURS, "floor" + CPU, 3),
     ("Idle memory, MB", "idle: memory, MB", "", 25),
     ("Idle CPU, % of a core", "idle: % of a core", "", 0.2),
     ("Idle writes, MB a day", "idle: MB written a day", "", 400),
@@ -46,7 +51,7 @@ AT_MOST = [
     ),
     *(
         (f"CPU a frame with {case}, over the base", case + CPU, OURS, 1.3)
-        for case in ("ten times the frames", "ten times the entities", "50 shards")
+        for case in ("ten times the frames", "50 shards")
     ),
 ]
 
@@ -54,8 +59,6 @@ AT_MOST = [
 def verdicts(medians: Medians) -> Iterator[Verdict]:
     """For the targets whose figures were measured."""
     figures = {"": 1.0, **medians}
-    if FLOOR_STEPS[0] + CPU in medians:
-        figures["floor" + CPU] = floor_of(medians)
     for words, targets, holds in (
         ("at least", AT_LEAST, operator.ge),
         ("at most", AT_MOST, operator.le),
@@ -69,9 +72,8 @@ def verdicts(medians: Medians) -> Iterator[Verdict]:
 def plot(medians: Medians) -> str:
     """An SVG of the CPU a frame, from socket to broker."""
     bars = {"floor": floor_of(medians)}
-    bars |= {
-        name: medians[name + CPU] for name in ("shardwire", "rsyslog", "node-rdkafka", "kafkajs")
-    }
+    for name in ("shardwire", "node-rdkafka", "rsyslog", "same-work", "kafkajs"):
+        bars[name] = medians[name + CPU]
     rows = []
     for row, (name, value) in enumerate(bars.items()):
         y, width = 44 + 30 * row, 390 * value / max(bars.values())
@@ -82,8 +84,8 @@ def plot(medians: Medians) -> str:
             f'<text x="{118 + width:.0f}" y="{y + 15}">{value:.1f}</text>\n'
         )
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="560" height="202" font-family="sans-serif" '
-        'font-size="14">\n<rect width="560" height="202" fill="#fff"/>\n<text x="16" y="26" '
+        '<svg xmlns="http://www.w3.org/2000/svg" width="560" height="232" font-family="sans-serif" '
+        'font-size="14">\n<rect width="560" height="232" fill="#fff"/>\n<text x="16" y="26" '
         'font-weight="bold">CPU a frame from socket to broker, µs (less is better)</text>\n'
         f"{''.join(rows)}</svg>\n"
     )

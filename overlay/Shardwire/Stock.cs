@@ -15,6 +15,7 @@ namespace Shardwire
         // The most that an offer takes beside its name and details, and a content beside its details.
         private const int OfferBytes = 96;
         private const int ContentBytes = 4;
+        private const int MostDescribedInStep = 7;
         private static readonly long StepTicks = Stopwatch.Frequency / 5000;
 
         private readonly Options options;
@@ -26,6 +27,7 @@ namespace Shardwire
 
         private PlayerVendor preparing;
         private int prepared;
+        private int described;
         // What Prepare has just listed and checked in one step, so that Write need not do it again.
         private List<Ware> justChecked;
 
@@ -44,7 +46,7 @@ namespace Shardwire
 
         private bool Detailed => options.VendorItems.On && options.VendorDetails.On;
 
-        // Describes new and changed items for 0.2 ms. Call it until it returns true, and Write is quick.
+        // Describes a few new or changed items. Call it until it returns true, and Write is quick.
         public bool Prepare(PlayerVendor vendor)
         {
             justChecked = null;
@@ -60,10 +62,11 @@ namespace Shardwire
             List<Ware> all = wares.Of(vendor, true);
             Dictionary<object, Details> shop = ShopOf(vendor);
             long deadline = Stopwatch.GetTimestamp() + StepTicks;
+            described = 0;
             while (prepared < all.Count)
             {
                 DetailsOf(all[prepared++], shop);
-                if (Stopwatch.GetTimestamp() > deadline)
+                if (described == MostDescribedInStep || Stopwatch.GetTimestamp() > deadline)
                     return false;
             }
             justChecked = fromStart ? all : null;
@@ -145,9 +148,10 @@ namespace Shardwire
         private Details DetailsOf(Ware ware, Dictionary<object, Details> shop)
         {
             Details details;
-            if (!shop.TryGetValue(ware.Thing, out details) || (justChecked == null && !details.Fits(ware)))
-                shop[ware.Thing] = details = new Details(ware, cliloc, scratch);
-            return details;
+            if (shop.TryGetValue(ware.Thing, out details) && (justChecked != null || details.Fits(ware)))
+                return details;
+            described++;
+            return shop[ware.Thing] = new Details(ware, cliloc, scratch);
         }
 
         private static Dictionary<object, Details> StillThere(List<Ware> all, Dictionary<object, Details> shop) =>

@@ -15,6 +15,8 @@ namespace Shardwire
         // A whole sweep waits for a slow sidecar, but not so long that changes go unseen.
         private const long MaxWaitMs = 10 * 1000;
         private const int MostRestated = 20;
+        // A step that describes items allocates as much as this many frames.
+        private const int FramesPerPreparation = 6;
 
         private readonly Watched<T> watched;
         private readonly Option enabled;
@@ -177,11 +179,16 @@ namespace Shardwire
             try
             {
                 if (!IsPresent(thing))
+                {
                     Remove(thing);
-                else if (watched.Prepare(thing))
-                    SendIfDue(thing);
-                else
+                    return true;
+                }
+                if (!watched.Prepare(thing))
+                {
+                    Sent += FramesPerPreparation;
                     return false;
+                }
+                SendIfDue(thing);
             }
             catch (Exception error)
             {

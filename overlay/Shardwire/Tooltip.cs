@@ -110,6 +110,8 @@ namespace Shardwire
         private void ReadList(Item item, Func<int, int, bool> wanted)
         {
             var list = new ObjectPropertyList(item);
+            // Or Release would not give its 4 KiB back to the game's pool.
+            list.Acquire();
             item.GetProperties(list);
             list.Terminate();
             int length;

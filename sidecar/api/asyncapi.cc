@@ -31,7 +31,6 @@ struct Message {
   std::string_view topic;  // Empty for a reply on the link.
   std::string key;         // In words.
   bool tombstone = false;
-  std::string path;  // Empty for a kind of the sidecar's own.
 
   std::string Name() const { return Cat("v", protocol, ".", kind); }
   std::string Type() const { return TypeName(protocol == kOwnProtocol ? Cat(kind) : Name()); }
@@ -47,7 +46,7 @@ std::vector<Message> ListMessages(const config::Overlay& overlay) {
                                 ? "`<shard>`."
                                 : Cat(kAnyKey, " The subject is made from `", spec.key, "`.");
     for (const auto& [protocol, file] : spec.schemas)
-      messages.push_back({kind, protocol, file.text, spec.topic, key, spec.tombstone, file.path});
+      messages.push_back({kind, protocol, file.text, spec.topic, key, spec.tombstone});
   }
   for (const OwnKind& kind : kOwnKinds) {
     if (const auto schema = FindBuiltIn(SchemaPathOf(kind)))
@@ -158,19 +157,23 @@ void WriteEventSchemas(JsonWriter& json, const std::vector<Message>& messages) {
   json.EndArray().EndObject();
 }
 
-absl::Status WriteSchemas(JsonWriter& json, const std::vector<Message>& messages) {
+absl::Status WriteSchemas(JsonWriter& json, const std::vector<Message>& messages,
+                          const catalog::Catalog& catalog) {
   const auto embed = [&json](const std::string& name, std::string_view type,
-                             const config::SchemaFile& file) -> absl::Status {
-    SW_ASSIGN(const schema::Schema schema, catalog::CompileFile(file));
-    json.Key(name).Raw(EmbeddedSchema(schema, "/components/schemas/" + name, type));
+                             const absl::StatusOr<schema::Schema>& schema) -> absl::Status {
+    SW_TRY(schema.status());
+    json.Key(name).Raw(EmbeddedSchema(*schema, "/components/schemas/" + name, type));
     return absl::OkStatus();
   };
   json.BeginObject("schemas").OwnKey("headers").Raw(
       R"({"type":"object","required":["content-type"],"properties":{"content-type":)"
       R"({"type":"string","const":"application/cloudevents+json; charset=UTF-8"}}})");
-  SW_TRY(embed("envelope", "Envelope", {.text = Cat(FindBuiltIn(kEnvelopePath).value_or(""))}));
+  SW_TRY(embed("envelope", "Envelope",
+               schema::Schema::Compile(FindBuiltIn(kEnvelopePath).value_or(""))));
   for (const Message& message : messages) {
-    SW_TRY(embed(message.Name(), message.Type(), {message.path, Cat(message.schema)}));
+    const catalog::Kind* kind = catalog.Find(message.kind, message.protocol);
+    SW_TRY(embed(message.Name(), message.Type(),
+                 kind != nullptr ? kind->schema : schema::Schema::Compile(message.schema)));
   }
   WriteEventSchemas(json, messages);
   json.EndObject();
@@ -203,7 +206,7 @@ absl::StatusOr<std::string> AsyncApi(const catalog::Catalog& catalog, const Kafk
   }
   json.EndObject().BeginObject("components");
   WriteMessages(json, messages);
-  SW_TRY(WriteSchemas(json, messages));
+  SW_TRY(WriteSchemas(json, messages, catalog));
   json.EndObject().EndObject();
   text += '\n';
   return text;

@@ -38,8 +38,7 @@ void WriteProbe(const control::ProbeStatus& probe, JsonWriter& json);
 
 // Empty for the default.
 absl::StatusOr<std::size_t> ParseLimit(const std::string& text);
-// The pointers that `items=false` takes out of each event.
-absl::StatusOr<std::vector<std::string>> ParseLeftOut(http::Query& given);
+absl::StatusOr<bool> WantsItems(http::Query& given);
 
 Answer Events(const Call& call);
 Answer Stream(const Call& call);

@@ -60,12 +60,12 @@ absl::StatusOr<std::size_t> ParseLimit(const std::string& text) {
 
 Answer Events(const Call& call) {
   SW_ASSIGN(http::Query query, http::ParseQuery(call.query, {"after", "limit", "topic", "items"}));
-  SW_ASSIGN(const std::vector<std::string> left_out, ParseLeftOut(query));
+  SW_ASSIGN(const bool with_items, WantsItems(query));
   SW_ASSIGN(const std::size_t limit, ParseLimit(query["limit"]));
   http::Response response;
   JsonWriter json(response.body);
   const auto add = [&](std::string_view event) {
-    json.Raw(left_out.empty() ? event : WithoutFields(event, left_out));
+    json.Raw(with_items ? event : WithoutItems(event));
   };
   json.BeginObject().BeginArray("events");
   SW_ASSIGN(const EventPage page,

@@ -23,16 +23,17 @@ void Mailbox::Post(std::function<void()> job) {
 }
 
 // Jobs run under the lock, so a caller cannot give up on one that has begun.
-void Mailbox::Serve() {
+bool Mailbox::Serve() {
   const std::lock_guard lock(mutex_);
   for (; !posted_.empty(); posted_.pop_front()) posted_.front()();
-  if (letters_.empty()) return;
+  if (letters_.empty()) return false;
   for (Letter* letter : letters_) {
     letter->result = letter->job();
     letter->answered = true;
   }
   letters_.clear();
   answered_.notify_all();
+  return true;
 }
 
 }  // namespace shardwire::api

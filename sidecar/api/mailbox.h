@@ -26,7 +26,7 @@ class Mailbox {
   }
   // Does not wait. The job runs before any that is called later.
   void Post(std::function<void()> job);
-  void Serve();
+  bool Serve();  // Returns whether it answered anybody.
 
  private:
   struct Letter {

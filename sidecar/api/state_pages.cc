@@ -57,15 +57,14 @@ absl::Status KeepMatches(store::Reader& reader, const watch::StateQuery& query,
 // the page's cursor has replaced it.
 absl::StatusOr<std::vector<std::string>> LoadEvents(store::Reader& reader,
                                                     std::span<const watch::Selected> items,
-                                                    std::span<const std::string> left_out) {
+                                                    bool with_items) {
   std::vector<std::string> events(items.size());
   std::size_t bytes = 0;
   for (const std::size_t index : ByPosition(items)) {
     if (index >= events.size()) continue;
     const auto keep = [&](const Record& record) {
       if (record.is_event())
-        events[index] =
-            left_out.empty() ? std::string(record.event) : WithoutFields(record.event, left_out);
+        events[index] = with_items ? std::string(record.event) : WithoutItems(record.event);
     };
     SW_TRY(reader.ReadOne(items[index].position, keep).status());
     bytes += events[index].size();
@@ -125,7 +124,7 @@ absl::StatusOr<StatePage> ReadStatePage(const watch::State& state, store::Reader
   if (watch::NeedsEvents(query)) SW_TRY(KeepMatches(reader, query, selected));
   SW_ASSIGN(const std::vector<std::string> events,
             LoadEvents(reader, std::span(selected).first(std::min(selected.size(), query.limit)),
-                       query.left_out));
+                       query.with_items));
   for (std::size_t i = 0; i < events.size(); ++i) {
     if (events[i].empty()) continue;
     take(selected[i].count == 0 ? events[i] : WithCount(events[i], selected[i]));

@@ -51,7 +51,7 @@ absl::StatusOr<watch::StateQuery> ParseStateQuery(std::string_view text, What wh
                           .rule = given["rule"],
                           .by_urgency = given.contains("order")};
   SW_ASSIGN(query.limit, ParseLimit(given["limit"]));
-  SW_ASSIGN(query.left_out, ParseLeftOut(given));
+  SW_ASSIGN(query.with_items, WantsItems(given));
   if (const std::string serial = given["serial"]; !serial.empty()) {
     const std::optional<Serial> parsed = ParseSerial(serial);
     if (!parsed) return Invalid("serial \"", serial, "\" is not 0x and 1 to 8 hex digits");
@@ -80,11 +80,11 @@ Answer List(const Call& call, What what, std::string_view thing = {}) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> ParseLeftOut(http::Query& given) {
+absl::StatusOr<bool> WantsItems(http::Query& given) {
   const absl::StatusOr<bool> items =
       given.contains("items") ? config::ParseBool(given["items"]) : true;
   SW_TRY(Within("items", items.status()));
-  return *items ? std::vector<std::string>() : std::vector<std::string>{"/data/items"};
+  return *items;
 }
 
 Answer Houses(const Call& call) { return List(call, What::kThings, "houses"); }

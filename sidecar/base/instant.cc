@@ -87,16 +87,21 @@ void AppendInstant(std::string& out, Instant at) {
   const std::chrono::year_month_day date(day);
   const std::chrono::hh_mm_ss time(at - day);
   std::array text = std::to_array("0000-00-00T00:00:00.000Z");
-  const auto put = [&text](std::size_t last, std::int64_t value) {
-    for (; value > 0; value /= 10) text[last--] = static_cast<char>('0' + value % 10);
+  const auto put = [&text](std::size_t first, unsigned below_100) {
+    text[first] = static_cast<char>('0' + below_100 / 10);
+    text[first + 1] = static_cast<char>('0' + below_100 % 10);
   };
-  put(3, static_cast<int>(date.year()));
-  put(6, static_cast<unsigned>(date.month()));
-  put(9, static_cast<unsigned>(date.day()));
-  put(12, time.hours().count());
-  put(15, time.minutes().count());
-  put(18, time.seconds().count());
-  put(22, time.subseconds().count());
+  const auto year = static_cast<unsigned>(static_cast<int>(date.year()));
+  const auto millis = static_cast<unsigned>(time.subseconds().count());
+  put(0, year / 100);
+  put(2, year % 100);
+  put(5, static_cast<unsigned>(date.month()));
+  put(8, static_cast<unsigned>(date.day()));
+  put(11, time.hours().count());
+  put(14, time.minutes().count());
+  put(17, time.seconds().count());
+  put(20, millis / 10);
+  put(21, millis % 100);
   out.append(text.data(), text.size() - 1);
 }
 

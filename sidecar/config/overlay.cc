@@ -236,7 +236,7 @@ class OverlayReader {
     const bool has_own = std::ranges::any_of(
         overlay_.own_things, [](const TomlEntry& one) { return one.path[0] == "things"; });
     std::set<std::string> kept;
-    for (TomlEntry& entry : BuiltInThings()) {
+    for (TomlEntry entry : BuiltInThings()) {
       if (entry.path.back() == "listed" && (inherit_ || !has_own) &&
           overlay_.kinds.contains(entry.value))
         kept.insert(entry.path[1]);
@@ -300,11 +300,14 @@ class OverlayReader {
 
 }  // namespace
 
-std::vector<TomlEntry> BuiltInThings() {
-  std::vector<TomlEntry> entries =
-      ParseToml(FindBuiltIn(kBuiltInName).value(), Cat("the built-in ", kBuiltInName)).value();
-  std::erase_if(entries, std::not_fn(IsOfThings));
-  return entries;
+const std::vector<TomlEntry>& BuiltInThings() {
+  static const std::vector<TomlEntry> kThings = [] {
+    std::vector<TomlEntry> entries =
+        ParseToml(FindBuiltIn(kBuiltInName).value(), Cat("the built-in ", kBuiltInName)).value();
+    std::erase_if(entries, std::not_fn(IsOfThings));
+    return entries;
+  }();
+  return kThings;
 }
 
 absl::StatusOr<Overlay> LoadOverlay(const std::string& path) { return OverlayReader(path).Read(); }

@@ -51,7 +51,7 @@ struct Overlay {
   std::vector<TomlEntry> own_things;
 };
 
-std::vector<TomlEntry> BuiltInThings();
+const std::vector<TomlEntry>& BuiltInThings();
 
 // With an empty path, the one that is built in. absl::NotFoundError: a kind has no schema.
 absl::StatusOr<Overlay> LoadOverlay(const std::string& path);

@@ -16,14 +16,10 @@ std::optional<Cursor> Cursor::Parse(std::string_view text) {
   return cursor;
 }
 
-void Cursor::AppendTo(std::string& out) const {
-  absl::StrAppend(&out, absl::Hex(epoch, absl::kZeroPad16), "-", position);
+std::string Cursor::Prefix(Epoch epoch) {
+  return absl::StrCat(absl::Hex(epoch, absl::kZeroPad16), "-");
 }
 
-std::string Cursor::ToString() const {
-  std::string text;
-  AppendTo(text);
-  return text;
-}
+std::string Cursor::ToString() const { return absl::StrCat(Prefix(epoch), position); }
 
 }  // namespace shardwire

@@ -21,7 +21,8 @@ struct Cursor {
   Position position = 0;
 
   static std::optional<Cursor> Parse(std::string_view text);
-  void AppendTo(std::string& out) const;
+  // What the text of each cursor of that epoch starts with.
+  static std::string Prefix(Epoch epoch);
   std::string ToString() const;
   bool operator==(const Cursor&) const = default;
 };

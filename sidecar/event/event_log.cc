@@ -13,6 +13,11 @@ constexpr std::size_t kUsualEventBytes = 4 * kKiB;
 
 }  // namespace
 
+EventLog::EventLog(Cursor last)
+    : opening_(Cat(kBeforeId, Cursor::Prefix(last.epoch))),
+      last_(last),
+      last_news_(last.position) {}
+
 Batch& EventLog::NextBatch() {
   ++last_.position;
   if (pending_.empty() || pending_.back().bytes.size() >= kBatchBytes) {
@@ -28,23 +33,18 @@ Position EventLog::Append(const Envelope& envelope,
   Route route = envelope.route;
   std::string own_key;
   if (envelope.keyed_by_id) {
-    last_.AppendTo(own_key += '#');
-    route.subject = own_key;
+    route.subject = own_key = "#" + last_.ToString();
   }
   last_record_ = batch.Append(route, [&](std::string& out) {
     // Ids, shard names and kinds hold nothing that JSON would escape.
-    out.append(kBeforeId);
-    last_.AppendTo(out);
-    out.append(kBeforeShard).append(envelope.route.shard);
-    out.append(kBeforeType).append(envelope.type).append("\",");
+    absl::StrAppend(&out, opening_, last_.position, Absl(kBeforeShard), Absl(envelope.route.shard),
+                    Absl(kBeforeType), Absl(envelope.type), "\",");
     JsonWriter(out)
         .FieldUnlessEmpty("subject", envelope.route.subject)
         .Field("time", envelope.time);
     if (envelope.protocol != 0) {
-      out.append(R"(,"dataschema":"urn:shardwire:v)")
-          .append(Std(absl::AlphaNum(envelope.protocol).Piece()))
-          .push_back(':');
-      out.append(envelope.type).push_back('"');
+      absl::StrAppend(&out, R"(,"dataschema":"urn:shardwire:v)", envelope.protocol, ":",
+                      Absl(envelope.type), "\"");
     }
     out.append(R"(,"data":)");
     JsonWriter data(out);

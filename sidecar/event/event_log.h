@@ -24,7 +24,7 @@ struct Envelope {
 class EventLog {
  public:
   // New events follow `last`, and carry its epoch.
-  explicit EventLog(Cursor last) : last_(last), last_news_(last.position) {}
+  explicit EventLog(Cursor last);
 
   // `write_data` writes one JSON object.
   Position Append(const Envelope& envelope, absl::FunctionRef<void(JsonWriter&)> write_data);
@@ -51,6 +51,7 @@ class EventLog {
  private:
   Batch& NextBatch();
 
+  std::string opening_;  // Of every event, up to its position.
   Cursor last_;
   Position last_news_;
   std::vector<Batch> pending_;

@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::int64_t kMaxSeq = (std::int64_t{1} << 53) - 1;
 
-std::optional<std::int64_t> InRange(std::optional<std::int64_t> number, std::int64_t least,
-                                    std::int64_t most) {
-  return number && *number >= least && *number <= most ? number : std::nullopt;
-}
-
 // What holds for every frame, whatever its kind.
 std::optional<Problem> CheckEnvelope(const Frame& frame) {
   if (frame.text.starts_with('[')) {
@@ -66,21 +61,26 @@ Frame FrameReader::Read(const link::Line& line, int protocol, Problems& problems
     problems.push_back(TooLarge());
     return frame;
   }
-  if (Parse(line.text, frame, problems) && !FollowsPlan(frame, protocol))
+  if (Parse(line, frame, problems) && !FollowsPlan(frame, protocol))
     Examine(frame, protocol, problems);
 
-  frame.seq = InRange(frame.fields.Integer("seq"), 1, kMaxSeq);
-  if (const auto t = InRange(frame.fields.Integer("t"), 0, ToUnixMillis(kLastInstant))) {
-    frame.implausible_time = FromUnixMillis(*t) < kFirstPlausible;
-    if (!frame.implausible_time) frame.time = FromUnixMillis(*t);
+  if (const auto seq = frame.fields.Integer("seq").value_or(0); seq >= 1 && seq <= kMaxSeq)
+    frame.seq = seq;
+  if (const auto t = frame.fields.Integer("t").value_or(-1);
+      t >= 0 && t <= ToUnixMillis(kLastInstant)) {
+    frame.implausible_time = FromUnixMillis(t) < kFirstPlausible;
+    if (!frame.implausible_time) frame.time = FromUnixMillis(t);
   }
   return frame;
 }
 
 bool FrameReader::FollowsPlan(Frame& frame, int protocol) {
-  const config::Overlay& overlay = catalog_.overlay();
-  if (!overlay.renamed_kinds.empty() || !overlay.renamed_fields.empty()) return false;
   const std::string_view name = frame.fields.Text("kind");
+  const config::Overlay& overlay = catalog_.overlay();
+  if (overlay.renamed_kinds.contains(name) ||
+      (!overlay.renamed_fields.empty() &&
+       !(RenamesFor(name).empty() && RenamesFor(config::kEveryKind).empty())))
+    return false;
   const catalog::Kind* kind = catalog_.Find(name, protocol);
   if (kind == nullptr || !kind->plan || IsOfSweep(name) || !kind->plan->Passes(root_, found_))
     return false;
@@ -104,24 +104,31 @@ void FrameReader::Examine(Frame& frame, int protocol, Problems& problems) {
   if (problems.empty()) Validate(frame, problems);
 }
 
-bool FrameReader::Parse(std::string_view text, Frame& frame, Problems& problems) {
-  const auto root = parser_.Read(text, problems);
-  frame.text = text;
+bool FrameReader::Parse(const link::Line& line, Frame& frame, Problems& problems) {
+  const auto root = parser_.Read(line.text, problems, line.slack);
+  frame.text = line.text;
   frame.fields = root ? Fields(*root) : Fields();
   if (root) root_ = *root;
   return root.has_value();
 }
 
+std::span<const FieldRename> FrameReader::RenamesFor(std::string_view kind) const {
+  const auto& all = catalog_.overlay().renamed_fields;
+  const auto found = all.find(kind);
+  if (found == all.end() || !RenamesAny(root_, found->second)) return {};
+  return found->second;
+}
+
 void FrameReader::Rename(Frame& frame, Problems& problems) {
   const auto replace = [&](std::string text) {
     renamed_ = std::move(text);
-    if (Parse(renamed_, frame, problems)) JsonParser::Inspect(root_, Passwords::kForbid, problems);
+    if (Parse({renamed_}, frame, problems))
+      JsonParser::Inspect(root_, Passwords::kForbid, problems);
   };
   const config::Overlay& overlay = catalog_.overlay();
   const auto rename_fields = [&](std::string_view kind) {
-    const auto renames = overlay.renamed_fields.find(kind);
-    if (renames == overlay.renamed_fields.end() || !problems.empty()) return;
-    replace(WithRenamedFields(frame.text, renames->second));
+    if (problems.empty() && !RenamesFor(kind).empty())
+      replace(WithRenamedFields(frame.text, RenamesFor(kind)));
   };
   rename_fields(config::kEveryKind);
   const auto kind = overlay.renamed_kinds.find(frame.fields.Text("kind"));

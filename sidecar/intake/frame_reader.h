@@ -35,9 +35,11 @@ class FrameReader {
   Frame Read(const link::Line& line, int protocol, Problems& problems);
 
  private:
-  bool Parse(std::string_view text, Frame& frame, Problems& problems);
+  bool Parse(const link::Line& line, Frame& frame, Problems& problems);
   bool FollowsPlan(Frame& frame, int protocol);
   void Examine(Frame& frame, int protocol, Problems& problems);
+  // None where they would change nothing in the frame.
+  std::span<const FieldRename> RenamesFor(std::string_view kind) const;
   void Rename(Frame& frame, Problems& problems);
   void Validate(Frame& frame, Problems& problems) const;
   void ValidateKnown(Frame& frame, Problems& problems) const;

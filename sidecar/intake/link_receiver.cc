@@ -33,6 +33,7 @@ bool LinkReceiver::TakeWaiting() {
     for (; !one.lines.empty(); one.lines.pop_front()) {
       auto& [text, line] = one.lines.front();
       line.text = text;
+      line.slack = 0;
       if (!HasRoom() || !Take(one.peer, line)) return false;
       one.bytes -= text.size() + sizeof line;
     }

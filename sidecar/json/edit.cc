@@ -4,7 +4,8 @@
 #include <rapidjson/pointer.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
-#include <simdjson.h>
+
+#include <algorithm>
 
 #include "base/status.h"
 
@@ -69,7 +70,23 @@ void Rename(Value& root, std::string_view from, std::string_view to, Document& d
                   document.GetAllocator());
 }
 
+bool IsAt(simdjson::dom::element root, std::string_view pointer) {
+  const std::size_t star = pointer.find("/*/");
+  const auto found = root.at_pointer(pointer.substr(0, star));
+  if (star == std::string_view::npos) return found.error() == simdjson::SUCCESS;
+  simdjson::dom::array items;
+  return found.get(items) == simdjson::SUCCESS &&
+         std::any_of(items.begin(), items.end(), [&](simdjson::dom::element item) {
+           return IsAt(item, pointer.substr(star + 2));
+         });
+}
+
 }  // namespace
+
+bool RenamesAny(simdjson::dom::element root, std::span<const FieldRename> renames) {
+  return std::ranges::any_of(renames,
+                             [root](const FieldRename& one) { return IsAt(root, one.from); });
+}
 
 std::string WithRenamedFields(std::string_view json, std::span<const FieldRename> renames) {
   return Rewrite(json, [renames](Document& document) {
@@ -87,6 +104,21 @@ std::string WithoutFields(std::string_view json, std::span<const std::string> po
     for (const std::string& pointer : pointers)
       rapidjson::Pointer(pointer.data(), pointer.size()).Erase(document);
   });
+}
+
+std::string WithoutItems(std::string_view event) {
+  thread_local simdjson::ondemand::parser parser;
+  const simdjson::padded_string padded(event);
+  auto document = parser.iterate(padded);
+  std::size_t start = 0;  // Of the member, with its quote.
+  for (auto field : document["data"].get_object()) {
+    const std::size_t at = field.key().value().raw() - 1 - padded.data();
+    if (start != 0) return std::string(event.substr(0, start)).append(event.substr(at));
+    if (field.unescaped_key().value() == "items") start = at;
+  }
+  if (start == 0) return std::string(event);
+  // It is the last, and `data` is the event's last. It is never the only one.
+  return std::string(event.substr(0, event.rfind(',', start))).append("}}");
 }
 
 std::string Minified(std::string_view json) {

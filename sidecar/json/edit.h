@@ -2,6 +2,8 @@
 // Each takes a JSON object that JsonParser has passed.
 #pragma once
 
+#include <simdjson.h>
+
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,10 +17,13 @@ struct FieldRename {
   std::string to;
 };
 
+bool RenamesAny(simdjson::dom::element root, std::span<const FieldRename> renames);
 // A field whose new name is taken appears twice in the result, which is then rejected.
 std::string WithRenamedFields(std::string_view json, std::span<const FieldRename> renames);
 std::string WithKind(std::string_view json, std::string_view kind);
 std::string WithoutFields(std::string_view json, std::span<const std::string> pointers);
+// An event less its `data.items`, and else byte for byte.
+std::string WithoutItems(std::string_view event);
 std::string Minified(std::string_view json);
 
 }  // namespace shardwire

@@ -3,26 +3,14 @@
 #include <cmath>
 
 namespace shardwire {
-namespace {
-
-template <typename T>
-std::optional<T> As(const std::optional<simdjson::dom::element>& element) {
-  T value{};
-  if (!element || element->get(value) != simdjson::SUCCESS) return std::nullopt;
-  return value;
-}
-
-}  // namespace
 
 Fields::Fields(simdjson::dom::element value) { present_ = value.get(object_) == simdjson::SUCCESS; }
 
-[[gnu::noinline]] std::optional<simdjson::dom::element> Fields::Search(
-    std::string_view name) const {
-  simdjson::dom::element value;
-  if (!present_ || object_.at_key(name).get(value) != simdjson::SUCCESS || value.is_null()) {
-    return std::nullopt;
-  }
-  return value;
+bool Fields::Get(std::string_view name, simdjson::dom::element& value) const {
+  if (found_ == nullptr)
+    return present_ && object_.at_key(name).get(value) == simdjson::SUCCESS && !value.is_null();
+  const Found* member = Known(name);
+  return member != nullptr && !(value = member->value).is_null();
 }
 
 Fields Fields::Object(std::string_view name) const {
@@ -39,30 +27,38 @@ std::vector<simdjson::dom::element> Fields::Items(std::string_view name) const {
   return items;
 }
 
-[[gnu::flatten]] std::optional<std::string_view> Fields::String(std::string_view name) const {
-  return As<std::string_view>(Find(name));
+[[gnu::flatten]] bool Fields::Get(std::string_view name, std::string_view& text) const {
+  simdjson::dom::element value;
+  return Get(name, value) && value.get(text) == simdjson::SUCCESS;
 }
 
-std::optional<bool> Fields::Bool(std::string_view name) const { return As<bool>(Find(name)); }
-
-[[gnu::flatten]] std::optional<std::int64_t> Fields::Integer(std::string_view name) const {
-  const auto value = Find(name);
-  if (const auto exact = As<std::int64_t>(value)) return exact;
-  const auto real = As<double>(value);
-  if (!real || std::trunc(*real) != *real || std::abs(*real) >= 0x1p63) return std::nullopt;
-  return static_cast<std::int64_t>(*real);
+bool Fields::Get(std::string_view name, bool& flag) const {
+  simdjson::dom::element value;
+  return Get(name, value) && value.get(flag) == simdjson::SUCCESS;
 }
 
-std::optional<Instant> Fields::Time(std::string_view name) const {
-  const auto text = String(name);
-  if (!text || IsNoDate(*text)) return std::nullopt;
+[[gnu::flatten]] bool Fields::Get(std::string_view name, std::int64_t& number) const {
+  simdjson::dom::element value;
+  if (!Get(name, value)) return false;
+  if (value.get(number) == simdjson::SUCCESS) return true;
+  double real = 0;
+  if (value.get(real) != simdjson::SUCCESS || std::trunc(real) != real || std::abs(real) >= 0x1p63)
+    return false;
+  number = static_cast<std::int64_t>(real);
+  return true;
+}
+
+bool Fields::Get(std::string_view name, Instant& at) const {
+  std::string_view text;
+  if (!Get(name, text) || IsNoDate(text)) return false;
   const Found* member = Known(name);
-  const absl::StatusOr<Instant> at =
-      member != nullptr && member->time ? *member->time : ParseInstant(*text);
+  const absl::StatusOr<Instant> read =
+      member != nullptr && member->has_time ? member->time : ParseInstant(text);
   // An offset can carry a date across either end.
   constexpr Instant kYearTwo = FromUnixMillis(-62'104'060'800'000);
-  if (!at.ok() || *at < kYearTwo || *at > kLastInstant) return std::nullopt;
-  return *at;
+  if (!read.ok() || *read < kYearTwo || *read > kLastInstant) return false;
+  at = *read;
+  return true;
 }
 
 }  // namespace shardwire

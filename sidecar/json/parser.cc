@@ -153,9 +153,11 @@ bool IsPasswordName(std::string_view name) {
   return name.size() == kPassword.size() && absl::EqualsIgnoreCase(Absl(name), Absl(kPassword));
 }
 
-std::optional<dom::element> JsonParser::Read(std::string_view text, Problems& problems) {
+std::optional<dom::element> JsonParser::Read(std::string_view text, Problems& problems,
+                                             std::size_t slack) {
   dom::element root;
-  const auto error = parser_.parse(text.data(), text.size()).get(root);
+  const bool needs_copy = slack < simdjson::SIMDJSON_PADDING;
+  const auto error = parser_.parse(text.data(), text.size(), needs_copy).get(root);
   if (error == simdjson::SUCCESS) return root;
   problems.push_back(Unreadable(text, error));
   return std::nullopt;

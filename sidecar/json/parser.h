@@ -30,8 +30,10 @@ class JsonParser {
   std::optional<simdjson::dom::element> Parse(std::string_view text, Passwords passwords,
                                               Problems& problems, int first_level = 1);
 
-  // The two halves of Parse, for a caller that may have no need of the second.
-  std::optional<simdjson::dom::element> Read(std::string_view text, Problems& problems);
+  // The two halves of Parse, for a caller that may have no need of the second. `slack` bytes
+  // past the end of `text` may be read.
+  std::optional<simdjson::dom::element> Read(std::string_view text, Problems& problems,
+                                             std::size_t slack = 0);
   static void Inspect(simdjson::dom::element root, Passwords passwords, Problems& problems,
                       int first_level = 1);
 

@@ -15,7 +15,8 @@ void EmitLine(Line line, LineSink sink) {
 void Framer::Feed(std::string_view bytes, LineSink sink) {
   for (std::size_t end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
     if (partial_.empty() && !skipping_) {
-      EmitLine({bytes.substr(0, end), number_}, sink);
+      EmitLine({.text = bytes.substr(0, end), .number = number_, .slack = bytes.size() - end},
+               sink);
     } else {
       Hold(bytes.substr(0, end), sink);
       EmitLine({partial_, number_}, sink);

@@ -17,6 +17,7 @@ struct Line {
   std::size_t number = 0;
   bool too_large = false;
   bool unterminated = false;  // The input ended before its newline.
+  std::size_t slack = 0;      // Bytes past its end that may be read, which can spare a copy.
 };
 
 using LineSink = absl::FunctionRef<void(const Line&)>;

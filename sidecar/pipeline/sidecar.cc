@@ -79,7 +79,7 @@ absl::Status RunSidecar(const config::Settings& settings, absl::FunctionRef<bool
     const Cursor before = journal.last();
     SW_TRY(loop.Turn(link.get()));
     if (journal.last() != before) http->WakeStreams();
-    mailbox.Serve();
+    if (mailbox.Serve()) link->Interrupt();  // A job may have left work for the next turn.
   }
   log::Info("stopping");
   SW_TRY(SaveOptions(options, loop, *link));

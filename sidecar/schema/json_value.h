@@ -21,7 +21,9 @@ inline constexpr TypeSet kNull = 1, kBoolean = 2, kInteger = 4, kFraction = 8, k
                          kArray = 32, kObject = 64, kNumber = kInteger | kFraction, kAnyType = 127;
 
 // These four take a value that is known to be of the type.
-inline std::string_view AsString(Element value) { return value.get_string().value_unsafe(); }
+inline std::string_view AsString(Element value) {
+  return {value.get_c_str().value_unsafe(), value.get_string_length().value_unsafe()};
+}
 inline Array AsArray(Element value) { return value.get_array().value_unsafe(); }
 inline Object AsObject(Element value) { return value.get_object().value_unsafe(); }
 inline Number AsNumber(Element value) {

@@ -119,11 +119,12 @@ void Plan::CompileMembers(std::size_t at, const Nodes& nodes, int depth) {
   ops_[at].names = NameTable(std::move(names));
 }
 
-[[gnu::always_inline]] inline bool Plan::Run(std::uint32_t at, Element value, Found* found,
-                                             Walk& walk) const {
+[[gnu::always_inline, gnu::flatten]] inline bool Plan::Run(std::uint32_t at, Element value,
+                                                           Found* found, Walk& walk) const {
   using Type = simdjson::dom::element_type;
   const Op& op = ops_[at];
   found[at].value = value;
+  found[at].has_time = op.is_instant;
   const Type type = value.type();
   if (type == Type::STRING) {
     const std::string_view text = AsString(value);
@@ -132,7 +133,6 @@ void Plan::CompileMembers(std::size_t at, const Nodes& nodes, int depth) {
         (op.pattern != nullptr && !op.pattern->FoundIn(text, walk))) {
       return false;
     }
-    found[at].time.reset();
     if (op.is_instant) {
       const absl::StatusOr<Instant> time = ParseInstant(text);
       if (!time.ok()) return false;
@@ -149,7 +149,9 @@ void Plan::CompileMembers(std::size_t at, const Nodes& nodes, int depth) {
   return op.others.empty() || Accepts(op.others, value, walk);
 }
 
-[[gnu::noinline]] bool Plan::RunRare(const Op& op, Element value, Found* found, Walk& walk) const {
+// Both are flattened, or each of simdjson's small accessors is a call.
+[[gnu::noinline, gnu::flatten]] bool Plan::RunRare(const Op& op, Element value, Found* found,
+                                                   Walk& walk) const {
   if ((op.types & TypeOf(value) & ~kNumber) == 0) return false;
   if (!value.is_array()) return Accepts(op.others, value, walk);
   for (const Element item : AsArray(value)) {
@@ -158,9 +160,8 @@ void Plan::CompileMembers(std::size_t at, const Nodes& nodes, int depth) {
   return true;
 }
 
-// Else each of simdjson's small accessors is a call.
-[[gnu::flatten]] bool Plan::RunObject(std::uint32_t at, Element value, Found* found,
-                                      Walk& walk) const {
+[[gnu::noinline, gnu::flatten]] bool Plan::RunObject(std::uint32_t at, Element value, Found* found,
+                                                     Walk& walk) const {
   const Op& op = ops_[at];
   std::uint64_t present = 0;
   for (const auto member : AsObject(value)) {

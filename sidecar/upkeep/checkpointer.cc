@@ -8,7 +8,8 @@ namespace shardwire::upkeep {
 namespace {
 
 constexpr std::size_t kChunkBytes = 512 * kKiB;
-constexpr std::uint64_t kLeastTailBytes = 32 * kMiB;
+// A start applies that much in under a second.
+constexpr std::uint64_t kLeastTailBytes = 128 * kMiB;
 // Waiting for a tail in proportion to the state keeps the cost for each frame the same at any size.
 constexpr std::uint64_t kTailPerStateByte = 4;
 constexpr Millis kLongestWait = std::chrono::hours(1);

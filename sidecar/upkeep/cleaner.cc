@@ -73,7 +73,7 @@ bool Cleaner::Step(Instant now) {
     if (redactor_) progress.events = redactor_->changed();
   });
   if (stage_ == Stage::kIdle) redactor_.reset();
-  return before != Stage::kScrubbing;
+  return before != Stage::kScrubbing || stage_ != before;
 }
 
 absl::StatusOr<bool> Cleaner::AmendSome() {

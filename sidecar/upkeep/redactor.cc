@@ -42,6 +42,24 @@ std::string WithoutEscapes(std::string_view text) {
   return plain;
 }
 
+// Whether any key or text is that name. Nearly every event fails this, and needs no closer look.
+bool Holds(simdjson::dom::element value, std::string_view name) {
+  // No letter takes over three times the bytes of its lower case.
+  const auto is_name = [name](std::string_view text) {
+    return text.size() <= 3 * name.size() && LowerCase(text) == name;
+  };
+  if (value.is_object()) {
+    for (const auto [key, member] : simdjson::dom::object(value)) {
+      if (is_name(key) || Holds(member, name)) return true;
+    }
+  } else if (value.is_array()) {
+    for (const simdjson::dom::element item : simdjson::dom::array(value)) {
+      if (Holds(item, name)) return true;
+    }
+  }
+  return value.is_string() && is_name(value.get_string().value_unsafe());
+}
+
 }  // namespace
 
 Redactor::Redactor(std::string acct, std::string shard, const catalog::Catalog& catalog,
@@ -166,7 +184,9 @@ std::optional<std::string> Redactor::Redacted(const Record& record) {
       parser_.parse(record.event.data(), record.event.size()).get(root) != simdjson::SUCCESS)
     return std::nullopt;
   const Fields event(root);
-  if (const auto data = event.Find("data")) Find(*data, "", "", LayoutOf(type, event), type);
+  if (const auto data = event.Find("data");
+      data && (type == kFrameRejected.name || Holds(*data, acct_)))
+    Find(*data, "", "", LayoutOf(type, event), type);
   if (record.kept && LowerCase(record.route().subject) == acct_) return "";
   if (mentions_.empty()) return std::nullopt;
   if (IsTheirs(record)) return "";

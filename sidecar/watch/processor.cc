@@ -65,6 +65,10 @@ void Processor::Resume(Instant now) {
 
 void Processor::BeforeFrame(const Fact& frame, derive::Derivation& facts) {
   ShardState& shard = state_.Shard(frame.shard);
+  if (frame.type == Fact::Type::kListing) {
+    shard.roster->owners.Prefetch(frame.acct);
+    shard.HoldingsOf(*frame.thing).table.Prefetch(frame.key);
+  }
   if (!frame.is_removal && frame.origin != Origin::kGuestFrame && shard.roster->Contradicts(frame))
     ReplaceOwner(shard, frame.acct, frame.time);
   Derived& derived = facts.derived;
@@ -150,6 +154,7 @@ void Processor::OnReliableFrame(std::string_view shard, Instant wall) {
 }
 
 void Processor::BeginDuty(ShardState& shard, Instant now) {
+  if (!shard.HasWorkAt(now)) return;
   if (Duty duty{now}; !Advance(shard, duty)) duties_[shard.name] = std::move(duty);
 }
 

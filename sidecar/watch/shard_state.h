@@ -86,7 +86,7 @@ struct ShardState {
   // Makes them where they are new.
   Holdings& HoldingsOf(const catalog::Thing& thing) {
     Holdings& some = holdings[thing.name];
-    if (some.topic != thing.topic) some.topic = thing.topic;
+    if (some.topic.empty()) some.topic = thing.topic;
     return some;
   }
   const Entity* Find(Symbol thing, const Word& key) const {
@@ -97,6 +97,13 @@ struct ShardState {
   std::optional<Doubt> DoubtOf(const Holdings& some, const Entity& entity) const {
     if (entity.stated() <= some.doubted_at) return some.doubt;
     return entity.stated() <= upgraded_at ? std::optional(Doubt::kUpgrade) : std::nullopt;
+  }
+  // False after most frames, which spares them Processor::Advance.
+  bool HasWorkAt(Instant now) const {
+    return releasing || attempts.IsDue(now, kMaxAttempts) || alerts.IsDue(now, kMaxLoginAlerts) ||
+           notices.IsDue(now) || std::ranges::any_of(holdings, [now](const auto& some) {
+             return some.second.sweep.closing || some.second.table.IsDue(now);
+           });
   }
   // The account's next news must be later than this.
   Instant LastNewsOf(const Word& acct) const {

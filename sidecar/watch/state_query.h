@@ -33,7 +33,7 @@ struct StateQuery {
   std::string thing;                  // For kThings: its name, or else
   std::string topic;                  // a compacted topic.
   bool only_current = false;  // Not things that are turned off, or whose last frame was rejected.
-  std::vector<std::string> left_out;  // Pointers into each event.
+  bool with_items = true;
 };
 
 // Why things may not be as the shard last stated them. Checkpoints hold these numbers.

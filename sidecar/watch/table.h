@@ -36,6 +36,9 @@ class Table {
     return entry == nullptr ? nullptr : &entry->value;
   }
 
+  // For a key that will be asked for shortly. Most of a look-up is a wait for the memory.
+  void Prefetch(const Key& key) const { by_key_.prefetch(key); }
+
   // Makes the entry where there is none.
   Value& Edit(const Key& key) {
     edited_ = EntryOf(key);
@@ -111,11 +114,13 @@ class Table {
       SetWake(timers_.rbegin()->entry->key, latest);
   }
 
-  // The entry with the earliest timer, where that is at or before `now`, or where there are more
-  // timers than `capacity`.
+  // Whether a timer is at or before `now`, or there are more timers than `capacity`.
+  bool IsDue(Instant now, std::size_t capacity = SIZE_MAX) const {
+    return !timers_.empty() && (timers_.begin()->at <= ToUnixMillis(now) || timers() > capacity);
+  }
+  // If so, the entry with the earliest timer.
   std::optional<Key> NextDue(Instant now, std::size_t capacity = SIZE_MAX) const {
-    if (timers_.empty() || (timers_.begin()->at > ToUnixMillis(now) && timers() <= capacity))
-      return std::nullopt;
+    if (!IsDue(now, capacity)) return std::nullopt;
     return timers_.begin()->entry->key;
   }
 

@@ -293,6 +293,9 @@ void ThingFold::OnThingsChanged() {
     node.key() = to;
     shard_.holdings.insert(std::move(node));
   }
+  for (auto& [name, holdings] : shard_.holdings) {
+    if (const catalog::Thing* thing = things.Named(name.view())) holdings.topic = thing->topic;
+  }
 }
 
 }  // namespace shardwire::watch

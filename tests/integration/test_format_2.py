@@ -83,7 +83,10 @@ def test_the_next_owner_of_a_name_sees_nothing_that_it_held(begin):
 
 
 def test_kafka_goes_on_from_its_cursor(begin, broker, prefix):
-    begin("--brokers", broker.address, "--topic-prefix", prefix)
+    sidecar = begin("--brokers", broker.address, "--topic-prefix", prefix)
     owed = [event for event in EVENTS[KAFKA:] if event["type"] == "account.notice"]
     await_delivery(broker, "at-least-once", owed, f"{prefix}.notices")
-    assert len(broker.records(f"{prefix}.notices")) == len(owed)
+    # The topic is new, so it is also filled with the notices that stand.
+    may_come = {event["id"] for event in owed + sidecar.get("/v1/notices").json()["items"]}
+    assert may_come < {event["id"] for event in EVENTS if event["type"] == "account.notice"}
+    assert {record.event["id"] for record in broker.records(f"{prefix}.notices")} <= may_come

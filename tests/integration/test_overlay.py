@@ -78,6 +78,16 @@ def test_renames_give_the_event_of_the_usual_spelling(write, tmp_path):
     assert event["data"] == ours | {"derived": derived}
 
 
+def test_a_frame_that_no_rename_matches_goes_out_byte_for_byte(write):
+    renames = '"/account" = "/ownerAcct"\n"/items/*/cost" = "/items/*/price"'
+    overlay = write("overlay.toml", f'inherit = true\n[rename.fields."vendor.listing"]\n{renames}')
+    plain = '{"kind": "vendor.listing", "serial": "0x1", "items": [{"price": 1}, {"price": 2}]}'
+    frames = plain + "\n" + plain.replace('"price": 2', '"cost": 2')
+    first, second = shardwire("replay", "--overlay", overlay, "-", stdin=frames).stdout.splitlines()
+    assert plain[:-1] in first
+    assert json.loads(second)["data"]["items"] == [{"price": 1}, {"price": 2}]
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "cause"),
     [

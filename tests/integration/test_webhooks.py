@@ -101,7 +101,8 @@ def test_a_clear_counts_even_behind_a_huge_backlog(start, receiver):
     await_webhook(sidecar, backlog=25_000)
     sidecar.kill()
     receiver.listen()
-    start(settings=settings)
+    (just_started,) = start(settings=settings).get("/v1/status").json()["webhooks"]
+    assert just_started["backlog"] > 0
     assert [event["data"]["online"] for event in receiver.await_accepted(3)[:3]] == [0, 1, 2]
 
 

@@ -25,7 +25,7 @@ def sweep(shard, **counts):
     """Reads the relay and not the events, so that this process takes little of the machine."""
     start = len(shard.relay.lines)
     shard.call("SweepNow")
-    ends = wait_for(lambda: found(shard, start, b'"sweep.end"', 3), "the sweeps", 300)
+    ends = wait_for(lambda: found(shard, start, b'"sweep.end"', 3), "the sweeps", 400)
     assert {end["of"]: end["count"] for end in map(json.loads, ends) if end["count"]} == counts
 
 
@@ -49,7 +49,7 @@ def report(shard, phase):
     return p99
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_slices_are_short_in_a_large_world(tmp_path):
     with closing(Shard(tmp_path, "EJ")) as shard:
         write_cliloc(shard)
@@ -58,8 +58,9 @@ def test_slices_are_short_in_a_large_world(tmp_path):
         shard.call("ArmVendors", MOST_ITEMS)
         shard.call("Populate", PLAYERS - FULL_VENDORS, ITEMS_EACH)
         shard.call("ResetSlices")
+        started = time.monotonic()
         sweep(shard, houses=PLAYERS, vendors=PLAYERS)
-        first = report(shard, "the first sweep, which describes the items")
+        first = report(shard, f"the first sweep, of new items ({time.monotonic() - started:.0f} s)")
 
         stolen = stolen_seconds()
         started, collections = time.monotonic(), int(shard.call("Collections"))

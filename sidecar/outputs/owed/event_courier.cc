@@ -21,6 +21,7 @@ EventCourier::EventCourier(std::string key, Wants wants, std::unique_ptr<Way<Rec
 
 absl::StatusOr<bool> EventCourier::ReadOn(ClockReading now) {
   SW_ASSIGN(const bool seen_all, sorter_.ReadOn(now.wall));
+  has_read_all_ = has_read_all_ || seen_all;
   if (sorter_.TakeGap()) NoteMissed(now.wall);
   return seen_all;
 }
@@ -70,6 +71,10 @@ void EventCourier::NoteMissed(Instant now) {
 
 void EventCourier::Describe(outputs::Health& health) {
   health.backlog += sorter_.overflow();
+  // Just after a start, what is owed is still being read, and no backlog would be a guess.
+  if (!has_read_all_)
+    health.backlog = std::max<std::int64_t>(
+        {health.backlog, std::ssize(memo().debts), feed().end() - sorter_.taken()});
   feed().Owe(ledger().oldest() != 0 ? std::optional(ledger().oldest() - 1) : std::nullopt);
 }
 

@@ -28,6 +28,7 @@ class EventCourier final : public Courier {
 
   const std::unique_ptr<Way<Record>> way_;
   Sorter sorter_;
+  bool has_read_all_ = false;
   Batch copy_;  // Of the event that is being sent.
   Record event_;
   log::Throttle misses_{2};

@@ -173,6 +173,7 @@ namespace Server
     public class ObjectPropertyList
     {
         private readonly List<byte> packet = new List<byte>(new byte[15]);
+        private bool acquired;
 
         public ObjectPropertyList(IEntity entity) { }
 
@@ -196,7 +197,14 @@ namespace Server
             return packet.Concat(Enumerable.Repeat((byte)0xFF, 64)).ToArray();
         }
 
-        public void Release() => packet.Clear();
+        public void Acquire() => acquired = true;
+
+        // ServUO would silently keep the buffer from its pool.
+        public void Release()
+        {
+            if (!acquired)
+                throw new InvalidOperationException("Only an acquired packet is released.");
+        }
     }
 }
 

@@ -17,6 +17,17 @@ std::string Fault(const std::string& text) {
 
 std::string Nested(int levels) { return std::string(levels, '[') + std::string(levels, ']'); }
 
+TEST(WithoutItems, CutsThatMemberAloneWhereverItStands) {
+  const auto data = [](const std::string& members) {
+    return R"({"items":1,"data":{)" + members + "}}";
+  };
+  EXPECT_EQ(WithoutItems(data(R"("items":[{"a":"]"}],"kind":"k")")), data(R"("kind":"k")"));
+  EXPECT_EQ(WithoutItems(data(R"("a":1.0 , "it\u0065ms" : [] , "b":2)")),
+            data(R"("a":1.0 , "b":2)"));
+  EXPECT_EQ(WithoutItems(data(R"("a":",", "items":[1,2] )")), data(R"("a":",")"));
+  EXPECT_EQ(WithoutItems(data(R"("a":{"items":[]})")), data(R"("a":{"items":[]})"));
+}
+
 TEST(JsonParser, AllowsThirtyTwoLevels) {
   EXPECT_EQ(Fault(Nested(32)), "");
   EXPECT_THAT(Fault(Nested(33)), testing::StartsWith("too-deep"));

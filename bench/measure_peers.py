@@ -22,14 +22,15 @@ from latency import latency_runs
 from rig import Rig
 from stock import sweep
 from throughput import peer_run, sidecar_run, step_runs
-from verdicts import plot, verdicts
+from verdicts import STOCKED, plot, verdicts
 
 SHARDS = 50
 EXACTLY_ONCE = {"kafka.delivery": "exactly-once"}
 RETENTION = {"journal.max_size": "1GiB"}  # So that the long run also drops old events.
-PARTS = ("shardwire", "peers", "steps", "latency", "idle", "scale", "shard")
+PARTS = ("shardwire", "peers", "stocked", "steps", "latency", "idle", "scale", "shard")
 INDEX = {"market.enabled": "true"}
-PEERS = ("rsyslog", "kafkajs", "node-rdkafka")
+PEERS = ("rsyslog", "kafkajs", "node-rdkafka", "same-work")
+STOCKED_VENDORS = 30_000
 
 
 def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
@@ -40,6 +41,7 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
         f"{entities:,} entities, {base.invalid:,} invalid; {os.cpu_count()} cores",
         flush=True,
     )
+    stocked = sweep(STOCKED_VENDORS, seed)
     samples: dict[str, list[float]] = defaultdict(list)
     for turn in range(arguments.runs):
         runs = {
@@ -49,6 +51,10 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
                 sidecar_run(rig, "with the index", base, settings=INDEX),
             ],
             "peers": [peer_run(rig, name, base) for name in PEERS],
+            "stocked": [
+                sidecar_run(rig, "shardwire" + STOCKED, stocked),
+                *(peer_run(rig, name, stocked, STOCKED) for name in PEERS[2:]),
+            ],
             "steps": [step_runs(rig, base)],
             "latency": [latency_runs(rig)],
             "idle": [idle_run(rig)],
@@ -63,10 +69,11 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
                 sidecar_run(rig, f"{SHARDS} shards", share, shards=SHARDS),
             ]
         if turn < arguments.scale_runs and "shard" in arguments.only:
-            for vendors in (5000, 50_000):
-                world, name = sweep(vendors, seed), f"{vendors:,} stocked vendors"
-                runs["shard"].append(sidecar_run(rig, name, world))
-                runs["shard"].append(sidecar_run(rig, f"{name}, indexed", world, settings=INDEX))
+            world, name = sweep(5000, seed), "5,000 stocked vendors"
+            runs["shard"] = [
+                sidecar_run(rig, name, world),
+                sidecar_run(rig, f"{name}, indexed", world, settings=INDEX),
+            ]
         for name, value in (
             figure for part in arguments.only for run in runs[part] for figure in run
         ):
@@ -76,7 +83,7 @@ def collect(rig: Rig, arguments: argparse.Namespace) -> dict[str, list[float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run peers", description=__doc__)
     parser.add_argument("--frames", type=int, default=500_000)
     parser.add_argument("--entities", type=int, default=50_000)
     parser.add_argument("--seed", type=int, default=1)

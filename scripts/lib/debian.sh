@@ -3,19 +3,26 @@
 
 # With lists of its own, so that the machine's package settings stay as they are. To this apt,
 # no package is installed.
-debian_apt() {
+with_debian_lists() {
   local state=${cache:?}/debian
-  apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=- \
+  "$1" -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=- \
     -o Dir::State::Lists="$state/lists" \
     -o Dir::State::status=/dev/null -o Dir::Cache="$state" -o Debug::NoLocking=1 \
-    -o APT::Sandbox::User="$(id -un)" "$@"
+    -o APT::Sandbox::User="$(id -un)" "${@:2}"
 }
+debian_apt() { with_debian_lists apt-get -qq "$@"; }
+debian_cache() { with_debian_lists apt-cache "$@"; }
 
+# Usage: update_debian_lists [SUITE...]. The programs of Debian 12, and the sources of each SUITE.
 update_debian_lists() {
-  local mirror signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+  local mirror suite signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
   mirror=$(sed -n 's/^DEF_MIRROR="\(.*\)"$/\1/p' /usr/sbin/debootstrap)
   mkdir -p "$cache"/debian/{lists,archives}/partial
-  printf '%s main\n' deb{,-src}" $signed $mirror"{' bookworm','-security bookworm-security'} \
-    "deb-src $signed $mirror trixie" >"$cache/debian/sources.list"
+  for suite in deb:bookworm{,-security} "${@/#/deb-src:}"; do
+    case $suite in
+      *-security) echo "${suite%:*} $signed $mirror-security ${suite#*:} main" ;;
+      *) echo "${suite%:*} $signed $mirror ${suite#*:} main" ;;
+    esac
+  done >"$cache/debian/sources.list"
   debian_apt update >&2
 }

@@ -44,7 +44,7 @@ class Word {
   std::strong_ordering operator<=>(const Word& other) const { return view() <=> other.view(); }
   template <typename H>
   friend H AbslHashValue(H hash, const Word& word) {
-    return H::combine(std::move(hash), word.view());
+    return H::combine(std::move(hash), Absl(word.view()));
   }
 
  private:

@@ -110,6 +110,7 @@ std::string Printable(std::string_view text) {
 }
 
 std::string OnOneLine(std::string_view text) {
+  if (IsPlainAscii(text)) return std::string(text);
   std::string line;
   while (!text.empty()) {
     const utf8proc_int32_t point = TakeCodePoint(text);

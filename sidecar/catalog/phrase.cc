@@ -10,23 +10,18 @@ namespace {
 
 // It reads both sides of every choice, so one reading meets every name.
 struct Speaker {
-  // Takes `rest` up to the first of `ends` that is within no braces.
+  // Takes `rest` up to the first of `ends` that is within no braces. `ends` also has the {.
   std::string Until(std::string_view ends, int depth = 0) {
     constexpr int kDeepest = 16;
     std::string text;
-    while (!rest.empty() && ends.find(rest.front()) == std::string_view::npos) {
-      if (!Take('{')) {
-        text += rest.front();
-        rest.remove_prefix(1);
-        continue;
-      }
+    for (text += Word(ends); Take('{'); text += Word(ends)) {
       const std::string_view name = Word("=?}");
       const std::string value = value_of(name);
       const std::string shown = screen(name, value);
       const bool holds = Take('=') ? value == Word("?}") : !shown.empty() && value != "false";
       if (depth < kDeepest && Take('?')) {
-        const std::string yes = Until("|}", depth + 1);
-        const std::string no = Take('|') ? Until("}", depth + 1) : "";
+        const std::string yes = Until("{|}", depth + 1);
+        const std::string no = Take('|') ? Until("{}", depth + 1) : "";
         text += holds ? yes : no;
       } else {
         text += shown;
@@ -42,7 +37,9 @@ struct Speaker {
     return found;
   }
   std::string_view Word(std::string_view ends) {
-    const std::string_view word = rest.substr(0, rest.find_first_of(ends));
+    std::size_t size = rest.size();
+    for (const char end : ends) size = std::min(size, rest.substr(0, size).find(end));
+    const std::string_view word = rest.substr(0, size);
     rest.remove_prefix(word.size());
     return word;
   }
@@ -57,7 +54,7 @@ struct Speaker {
 
 std::string Say(std::string_view phrase, absl::FunctionRef<std::string(std::string_view)> value_of,
                 Screen screen) {
-  return Speaker{phrase, value_of, screen}.Until("");
+  return Speaker{phrase, value_of, screen}.Until("{");
 }
 
 absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_view>& names) {
@@ -69,7 +66,7 @@ absl::Status CheckPhrase(std::string_view phrase, const std::vector<std::string_
     return std::string();
   };
   Speaker speaker{phrase, check, Unscreened};
-  speaker.Until("");
+  speaker.Until("{");
   return speaker.closed ? status : Invalid("a { has no }");
 }
 

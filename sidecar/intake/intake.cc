@@ -206,7 +206,11 @@ Intake::Fate Intake::Accept(link::Session& session, const Arrival& arrival) {
   fact.origin = OriginOfFrame(session, arrival);
   processor_.BeforeFrame(fact, facts);
 
-  const std::string subject = kind == nullptr ? "" : SubjectOf(frame_.fields, kind->key);
+  const Word key = kind == nullptr ? Word()
+                   : kind->thing != nullptr && kind->thing->key == kind->key
+                       ? fact.key
+                       : SubjectOf(frame_.fields, kind->key);
+  const std::string_view subject = key.view();
   const bool keyless = kind != nullptr && kind->compacted && !kind->key.empty() && subject.empty();
   if (keyless) {
     facts.Warn(

@@ -1,5 +1,6 @@
 #include "json/writer.h"
 
+#include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
 #include <algorithm>
@@ -12,18 +13,17 @@
 namespace shardwire {
 namespace {
 
-struct StringSink {
-  using Ch = char;
-  void Put(char c) const { out.push_back(c); }
-  void Flush() const {}
-  std::string& out;
-};
-
 bool NeedsEscape(std::string_view text) {
-  bool needs = false;
-  for (const char c : text)
-    needs |= (c == '"') | (c == '\\') | (static_cast<unsigned char>(c) < ' ');
-  return needs;
+  static constexpr auto kEscaped = [] {
+    std::array<std::uint8_t, 256> escaped{};
+    std::fill_n(escaped.begin(), ' ', 1);
+    escaped['"'] = escaped['\\'] = 1;
+    return escaped;
+  }();
+  std::uint8_t needs = 0;
+#pragma GCC unroll 4
+  for (const unsigned char c : text) needs |= kEscaped[c];
+  return needs != 0;
 }
 
 }  // namespace
@@ -80,8 +80,10 @@ JsonWriter& JsonWriter::Raw(std::string_view json) {
 JsonWriter& JsonWriter::Value(std::string_view text) {
   if (NeedsEscape(text)) {
     Separate();
-    StringSink sink{out_};
-    rapidjson::Writer<StringSink>(sink).String(text.data(), text.size());
+    thread_local rapidjson::StringBuffer buffer;
+    buffer.Clear();
+    rapidjson::Writer<rapidjson::StringBuffer>(buffer).String(text.data(), text.size());
+    out_.append(buffer.GetString(), buffer.GetSize());
     return *this;
   }
   Put("\"", text, "\"");
@@ -112,10 +114,9 @@ JsonWriter& JsonWriter::Integer(std::int64_t number) {
 }
 
 JsonWriter& JsonWriter::Real(double number) {
-  Separate();
-  StringSink sink{out_};
-  rapidjson::Writer<StringSink>(sink).Double(number);
-  return *this;
+  rapidjson::StringBuffer buffer;
+  rapidjson::Writer<rapidjson::StringBuffer>(buffer).Double(number);
+  return Raw({buffer.GetString(), buffer.GetSize()});
 }
 
 void JsonWriter::Separate() {

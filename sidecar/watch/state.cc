@@ -98,7 +98,9 @@ void EndDuties(ShardState& shard) {
 }  // namespace
 
 ShardState& State::Shard(std::string_view name) {
-  if (const auto found = shards_.find(name); found != shards_.end()) return found->second;
+  if (last_shard_ != nullptr && last_shard_->name == name) return *last_shard_;
+  if (const auto found = shards_.find(name); found != shards_.end())
+    return *(last_shard_ = &found->second);
   ShardState& shard = shards_[std::string(name)];
   shard.name = name;
   shard.roster = &rosters_[shard.name];
@@ -222,6 +224,7 @@ void State::ApplyNote(const Fact& fact) {
   EraseAccount(shard, std::nullopt);
   shard.roster->news_floor = shard.LatestNews();
   if (watcher_ != nullptr) watcher_->OnEnded(shard.name, std::nullopt);
+  last_shard_ = nullptr;
   shards_.erase(found);
 }
 

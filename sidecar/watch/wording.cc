@@ -16,12 +16,15 @@ void WriteShown(const std::vector<catalog::Named>& show, const Fields& listing, 
   for (const auto& [name, pointer] : show) {
     const Fields holder = pointer.HolderIn(listing);
     const std::string& step = pointer.steps.back();
-    WriteShownText(json, name, holder.Text(step));
-    json.Field(name, holder.Bool(step));
     const auto value = holder.Find(step);
-    if (const auto whole = holder.Integer(step)) {
+    if (!value) continue;
+    if (value->is_string()) {
+      WriteShownText(json, name, value->get_string().value_unsafe());
+    } else if (value->is_bool()) {
+      json.Field(name, value->get_bool().value_unsafe());
+    } else if (const auto whole = holder.Integer(step)) {
       json.Field(name, *whole);
-    } else if (value && value->is_number()) {
+    } else if (value->is_number()) {
       json.Field(name, value->get_double().value_unsafe());
     }
   }
@@ -68,7 +71,10 @@ std::string TextOf(const catalog::Things& things, std::string_view shard, const 
   const auto field = [&](std::string_view wanted) {
     if (wanted == "shard" || wanted == "cause") return Cat(wanted == "shard" ? shard : cause);
     const auto value = alert.Find(wanted);
-    return !value || value->is_string() ? OnOneLine(alert.Text(wanted)) : simdjson::minify(*value);
+    if (!value) return std::string();
+    return value->is_string()  ? OnOneLine(value->get_string().value_unsafe())
+           : value->is_int64() ? Cat(value->get_int64().value_unsafe())
+                               : simdjson::minify(*value);
   };
   std::string_view phrase = things.PhraseOf(
       catalog::IsLoginRule(name) || name == catalog::kShardDown ? name.view() : "retired");

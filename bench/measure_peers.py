@@ -117,7 +117,7 @@ def main() -> None:
         for one in judged:
             outcome = "met" if one.met else "MISSED"
             print(f"| {one.measure} | {one.target} | {one.reached} | {outcome} |")
-    if set(arguments.only) == set(PARTS):
+    if {"shardwire", "peers", "steps"} <= set(arguments.only):
         (arguments.out / "cpu.svg").write_text(plot(medians))
     report = {"samples": samples, "medians": medians, "targets": [asdict(one) for one in judged]}
     (arguments.out / "figures.json").write_text(json.dumps(report, indent=1, ensure_ascii=False))

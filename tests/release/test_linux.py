@@ -70,4 +70,4 @@ def test_the_main_integration_tests_pass(bundle, integration):
 
 def test_each_example_runs_from_the_bundle(bundle, integration):
     (bundle / "node_modules").symlink_to(ROOT / "node_modules")
-    assert integration(bundle / "bin/shardwire", "test_examples.py", "test_example_safes.py") == 0
+    assert integration(bundle / "bin/shardwire", "websites", "test_example_safes.py") == 0

@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from . import display, kafka_feed, links, pages, webhook
+from . import display, kafka_feed, letter, links, pages, webhook
 from .settings import settings
 
 
@@ -14,7 +14,9 @@ def create_app() -> Flask:
         SESSION_COOKIE_SECURE=settings().url.startswith("https:"),
         MAX_CONTENT_LENGTH=1 << 20,
     )
-    app.jinja_env.globals.update(place=display.place, when=display.when)
+    app.jinja_env.globals.update(
+        place=display.place, when=display.when, say=letter.paragraph, sinks_at=display.sinks_at
+    )
     app.register_blueprint(pages.blueprint)
     if settings().webhook_secret:
         app.register_blueprint(webhook.blueprint)

@@ -3,7 +3,7 @@
 import unicodedata
 from datetime import datetime, timezone
 
-from .owners import Json
+from .owners import Json, created
 
 
 def parse(instant: str) -> datetime:
@@ -16,14 +16,27 @@ def date(instant: str) -> str:
 
 
 def when(instant: str | None) -> str:
-    """A date that is still to come, or nothing."""
-    hours = (parse(instant) - datetime.now(timezone.utc)).total_seconds() / 3600 if instant else 0
-    if not instant or hours <= 0:
+    """A date that is still to come, or nothing. The time left is rounded down."""
+    minutes = (parse(instant) - datetime.now(timezone.utc)).total_seconds() / 60 if instant else 0
+    if not instant or minutes <= 0:
         return ""
-    if hours < 2:
-        return f"{date(instant)} (in under 2 hours)"
-    left = f"{int(hours)} hours" if hours < 48 else f"{int(hours / 24)} days"
-    return f"{date(instant)} (in {left})"
+    size, unit = (
+        (1, "minute") if minutes < 120 else (60, "hour") if minutes < 2880 else (1440, "day")
+    )
+    count = int(minutes / size)
+    return f"{date(instant)} (in {count} {unit}{'' if count == 1 else 's'})"
+
+
+def sinks_at(thing: Json) -> str | None:
+    """The other dates are the sidecar's, in `derived`. This one is as the shard wrote it."""
+    moment = created(thing, "sinksAt")
+    return datetime.fromtimestamp(moment / 1000, timezone.utc).isoformat() if moment else None
+
+
+def due(thing: Json) -> str:
+    """Sorts things by their first date."""
+    dates = map(thing.get("derived", {}).get, ("collapseAt", "condemnAt", "dismissalAt"))
+    return min(filter(None, [*dates, sinks_at(thing)]), default="never")
 
 
 def plain(text: str) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from . import owners
 from .owners import Json
@@ -81,31 +81,26 @@ def by_token(use: Literal["session", "confirm", "unsubscribe"], token: str) -> L
     return Link(*row) if row else None
 
 
-def add(account: Json, email: str) -> Link:
-    """With the same owner and address as the link that exists, this is only a sign-in."""
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def save(db: sqlite3.Connection, link: Link, **changes: Any) -> Link:
+    link = replace(link, **changes)
+    db.execute("REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(link))
+    return link
+
+
+def sign_in(account: Json) -> Link:
+    """The same owner keeps the confirmed address, whatever is typed, until another is confirmed."""
     shard, acct = account["shard"], account["acct"]
     with transaction() as db:
         link = of_account(db, shard, acct)
-        if link and link.owner_of(account) == "same" and link.email.lower() == email.lower():
-            link = replace(link, linked_at=time.time())
-        else:
-            session, confirm, unsubscribe = (secrets.token_urlsafe(24) for _ in range(3))
-            link = Link(shard, acct, email, time.time(), session, confirm, unsubscribe)
-        if (created := owners.created(account)) is not None:
-            link = replace(link, acct_created=created)
-        db.execute("REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(link))
-        return link
-
-
-def confirm(token: str) -> None:
-    with transaction() as db:
-        db.execute("UPDATE links SET confirmed = 1 WHERE confirm_token = ?", (token,))
-
-
-def unsubscribe(token: str) -> None:
-    with transaction() as db:
-        db.execute("DELETE FROM links WHERE unsubscribe_token = ?", (token,))
+        if not link or link.owner_of(account) != "same":
+            link = Link(shard, acct, "", 0, new_token(), new_token(), new_token())
+        created = owners.created(account) or link.acct_created
+        return save(db, link, linked_at=time.time(), acct_created=created)
 
 
 def remove(db: sqlite3.Connection, link: Link) -> None:
-    db.execute("DELETE FROM links WHERE session_token = ?", (link.session_token,))
+    db.execute("DELETE FROM links WHERE (shard, acct) = (?, ?)", (link.shard, link.acct))

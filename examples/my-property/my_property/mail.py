@@ -6,6 +6,7 @@ import smtplib
 import ssl
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -41,22 +42,25 @@ def send(to: str, subject: str, body: str, headers: dict[str, str]) -> None:
     }.items():
         message[name] = value
     host, _, port = settings().smtp.partition(":")
-    with smtplib.SMTP(host, int(port or 25), timeout=10) as server:
+    tls = ssl.create_default_context()
+    connect = partial(smtplib.SMTP_SSL, context=tls) if port == "465" else smtplib.SMTP
+    with connect(host, int(port or 25), timeout=10) as server:
         if settings().smtp_user:
-            server.starttls(context=ssl.create_default_context())
+            if port != "465":
+                server.starttls(context=tls)
             server.login(settings().smtp_user, settings().smtp_password)
         server.send_message(message)
 
 
-def send_confirmation(link: Link) -> None:
+def send_confirmation(shard: str, to: str, token: str) -> None:
     # It does not name the account, since the address may be mistyped.
     body = (
-        f"Do you want warnings about your property and logins on {link.shard}\n"
+        f"Do you want warnings about your property and logins on {shard}\n"
         "at this address? Then confirm it within a day:\n\n"
-        f"{address_of(f'/confirm/{link.confirm_token}')}\n\n"
+        f"{address_of(f'/confirm/{token}')}\n\n"
         "If you did not ask for this, do nothing. You will get no more mail.\n"
     )
-    send(link.email, f"[{link.shard}] Confirm your address", body, {})
+    send(to, f"[{shard}] Confirm your address", body, {})
 
 
 def send_notice(link: Link, notice: dict[str, Any]) -> None:
@@ -73,7 +77,13 @@ def send_notice(link: Link, notice: dict[str, Any]) -> None:
     }
     try:
         send(link.email, letter.subject(link.shard, notice), body, headers)
-    except smtplib.SMTPRecipientsRefused as refusal:
-        if any(code < 500 for code, _ in refusal.recipients.values()):
+    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError) as refusal:
+        # A spent quota, or a server that will not relay for us, is not this player's doing.
+        if isinstance(refusal, smtplib.SMTPDataError):
+            passes = refusal.smtp_code < 500 or "5.4.5" in str(refusal.smtp_error)
+        else:
+            code, words = refusal.recipients[link.email]
+            passes = code < 500 or words.startswith((b"5.4.5", b"5.7."))
+        if passes:
             raise
-        logging.warning("a mail is dropped, since its address is refused for good: %s", refusal)
+        logging.error("a mail is dropped, since it is refused for good: %s", refusal)

@@ -10,9 +10,9 @@ Json = dict[str, Any]
 INSTANT = re.compile(r"(?!0001)(.{19})(?:\.(\d+))?(Z|[+-]\d\d:\d\d)")
 
 
-def created(data: Json) -> int | None:
-    """The `acctCreated` in Unix milliseconds, where there is a valid one."""
-    if not (match := INSTANT.fullmatch(str(data.get("acctCreated")).upper())):
+def created(data: Json, field: str = "acctCreated") -> int | None:
+    """That date of the shard's in Unix milliseconds, where there is a valid one."""
+    if not (match := INSTANT.fullmatch(str(data.get(field)).upper())):
         return None
     second, fraction, offset = match.groups("")
     try:

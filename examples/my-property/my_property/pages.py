@@ -2,36 +2,43 @@
 
 import logging
 import secrets
-import time
+import threading
 from urllib.error import HTTPError
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, session
+from flask import Blueprint, Response, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
+from itsdangerous import BadData, URLSafeTimedSerializer
+from werkzeug.exceptions import BadRequest, HTTPException
 
-from . import events, links, mail, sidecar
+from . import display, events, links, mail, sidecar
+from .settings import settings
 
-CONFIRM_SECONDS = 24 * 3600
 REFUSALS = {
     404: "That code is wrong, used or too old. Type [link in the game for a new one.",
     429: "That was too many wrong codes. Try again in ten minutes.",
 }
 
 blueprint = Blueprint("pages", __name__)
+one_sign_in = threading.Lock()
 
 
 def say(text: str, status: int = 200, button: str = "") -> ResponseReturnValue:
     return render_template("message.html", text=text, button=button), status
 
 
+def signer() -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(settings().secret_key, salt="confirm")
+
+
 @blueprint.app_template_global()
 def csrf_token() -> str:
-    return str(session.setdefault("csrf", secrets.token_urlsafe(24)))
+    return str(session.setdefault("csrf", links.new_token()))
 
 
 def check_csrf() -> None:
     """Another site can make a browser post a form, but it cannot read this token."""
     if not secrets.compare_digest(request.form.get("csrf", "").encode(), csrf_token().encode()):
-        abort(400, "This form is too old. Load the page again.")
+        raise BadRequest("This form is too old, or your browser blocks cookies.")
 
 
 @blueprint.after_request
@@ -42,57 +49,69 @@ def keep_private(response: Response) -> Response:
     return response
 
 
+@blueprint.app_errorhandler(HTTPException)
+def refused(error: HTTPException) -> ResponseReturnValue:
+    return say(error.description or "", error.code or 500)
+
+
 @blueprint.errorhandler(OSError)
 def unavailable(error: OSError) -> ResponseReturnValue:
     logging.warning("the sidecar or the mail server failed: %s", error)
-    return say("This does not work right now. Try again in a few minutes.", 503)
+    again = "Try again" if request.endpoint == "pages.confirm" else ""
+    return say("This does not work right now. Try again in a few minutes.", 503, again)
 
 
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
     if not (link := links.by_token("session", session.get("link", ""))):
         return render_template("link.html")
+    found = {
+        topic: sidecar.state(topic, link) for topic in ("notices", "houses", "vendors", "boats")
+    }
     # The sidecar is asked by name, and it may know of a new owner before the portal does.
-    found = [sidecar.state(route, link) for route in ("houses", "vendors", "notices")]
-    if any(link.owner_of(data) == "later" for listed in found for data in listed):
+    if any(link.owner_of(data) == "later" for listed in found.values() for data in listed):
         with links.transaction() as db:
             links.remove(db, link)
         return render_template("link.html")
-    houses, vendors, _ = (
-        [data for data in listed if link.owner_of(data) == "same"] for listed in found
-    )
-    return render_template("property.html", link=link, houses=houses, vendors=vendors)
+    own = {
+        topic: sorted((one for one in listed if link.owner_of(one) == "same"), key=display.due)
+        for topic, listed in found.items()
+    }
+    return render_template("property.html", link=link, **own)
 
 
 @blueprint.post("/link")
 def link_account() -> ResponseReturnValue:
     check_csrf()
     email = request.form["email"].strip()
-    # The address is checked first, since a code works only once.
     if not mail.is_address(email):
         return render_template("link.html", problem="That is not a mail address."), 400
     try:
-        account = sidecar.redeem(request.form["code"][:100], request.remote_addr or "")
-    except HTTPError as error:
-        if error.code not in REFUSALS:
-            raise
-        return render_template("link.html", problem=REFUSALS[error.code]), error.code
-    link = links.add(account, email)
-    if not link.confirmed:
-        try:
-            mail.send_confirmation(link)
-        except OSError as error:
-            logging.warning("a confirmation was not sent: %s", error)
-            problem = "We could not mail that address. Check it, and try again with a new code."
-            return render_template("link.html", problem=problem), 503
+        with one_sign_in:
+            account = sidecar.redeem(request.form["code"][:100], request.remote_addr, csrf_token())
+            link = links.sign_in(account)
+            is_new = not link.confirmed or link.email.lower() != email.lower()
+            if is_new and account.get("asked") != email:
+                token = signer().dumps([link.confirm_token, email])
+                mail.send_confirmation(link.shard, email, token)
+                account["asked"] = email
+    except OSError as error:
+        status = error.code if isinstance(error, HTTPError) and error.code in REFUSALS else 503
+        logging.warning("a sign-in failed: %s", error)
+        problem = REFUSALS.get(status, "That did not work. Check the address, and try again.")
+        return render_template("link.html", problem=problem), status
     session.clear()
-    session["link"] = link.session_token
+    session.update(link=link.session_token, asked=email if is_new else "")
     return redirect("/", 303)
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
+    """In every browser, so that a copy of the cookie is worth nothing."""
     check_csrf()
+    with links.transaction() as db:
+        if link := links.by_token("session", session.get("link", "")):
+            links.save(db, link, session_token=links.new_token())
     session.clear()
     return redirect("/", 303)
 
@@ -103,21 +122,32 @@ def sign_out() -> ResponseReturnValue:
 
 @blueprint.route("/confirm/<token>", methods=["GET", "POST"])
 def confirm(token: str) -> ResponseReturnValue:
-    link = links.by_token("confirm", token)
-    if not link or time.time() > link.linked_at + CONFIRM_SECONDS:
-        return say("This confirmation is too old. Type [link in the game to start again.", 404)
-    if request.method != "POST":
-        return say(f"Send warnings from {link.shard} to {link.email}?", button="Confirm")
-    links.confirm(token)
-    # The account's notice may have passed while there was nobody to mail it to.
-    for notice in sidecar.state("notices", link):
-        events.take_notice(link.shard, notice)
+    try:
+        secret, email = signer().loads(token, max_age=24 * 3600)
+    except BadData:
+        secret = email = ""
+    with links.transaction() as db:
+        link = links.by_token("confirm", secret)
+        if not link:
+            return say("This link is used, too old or cut off. Sign in to see your address.", 404)
+        if request.method != "POST":
+            return say(f"Send warnings from {link.shard} to {email}?", button="Confirm")
+        # The links in the mails to any other address stop working.
+        tokens = {"confirm_token": links.new_token(), "unsubscribe_token": links.new_token()}
+        link = links.save(db, link, email=email, confirmed=True, mailed_news_at="", **tokens)
+        # If the warnings that stand cannot be mailed, nothing is confirmed yet.
+        for notice in sidecar.state("notices", link):
+            events.take_notice(db, link, notice)
     return say("Your address is confirmed. We write only when something needs you.")
 
 
 @blueprint.route("/unsubscribe/<token>", methods=["GET", "POST"])
 def unsubscribe(token: str) -> ResponseReturnValue:
-    if request.method != "POST":
-        return say("Stop the mails, and unlink this game account?", button="Unsubscribe")
-    links.unsubscribe(token)
+    with links.transaction() as db:
+        if not (link := links.by_token("unsubscribe", token)):
+            advice = "If mails still come, use the link in the latest one, or sign in."
+            return say(f"This link is used, too old or cut off, so nothing changed. {advice}", 404)
+        if request.method != "POST":
+            return say("Stop the mails, and unlink this game account?", button="Unsubscribe")
+        links.remove(db, link)
     return say("You will get no more mail for this game account.")

@@ -1,6 +1,7 @@
 """The sidecar's HTTP routes. Each call raises OSError where it fails."""
 
 import json
+import time
 from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
@@ -23,18 +24,25 @@ def call(path: str, body: object = None) -> Any:
         return json.load(response)
 
 
-def redeem(code: str, client: str) -> Json:
+# What a visitor's code gave, with the time. A code works once, and a form may be sent twice.
+redeemed: dict[tuple[str, str], tuple[float, Json]] = {}
+
+
+def redeem(code: str, client: str | None, visitor: str) -> Json:
     """Gives `shard`, `acct` and maybe `acctCreated`. Wrong guesses count against the `client`."""
-    account: Json = call("/v1/links", {"code": code, "client": client})
-    return account
+    for old in [key for key, (at, _) in redeemed.items() if time.time() > at + 600]:
+        del redeemed[old]
+    if (visitor, code) not in redeemed:
+        redeemed[visitor, code] = time.time(), call("/v1/links", {"code": code, "client": client})
+    return redeemed[visitor, code][1]
 
 
-def state(route: str, link: Link) -> list[Json]:
-    """The data of the account's latest `houses`, `vendors` or `notices`."""
+def state(topic: str, link: Link) -> list[Json]:
+    """The data of the account's latest events there, such as `houses` or `notices`."""
     query = {"shard": link.shard, "acct": link.acct}
     found = []
     while True:
-        page = call(f"/v1/{route}?{urlencode(query)}")
+        page = call(f"/v1/state/{topic}?{urlencode(query)}")
         found += [event["data"] for event in page["items"]]
         if not page["next"]:
             return found

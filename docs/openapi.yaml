@@ -313,7 +313,7 @@ paths:
         - { $ref: "#/components/parameters/nameOrSerial" }
         - name: order
           in: query
-          description: "Shards that are down, then alerts by dueAt, then those with no date."
+          description: "Shards that are down, and then as in a notice: login alerts, alerts by dueAt, and those with no date."
           schema: { enum: [urgency] }
         - { $ref: "#/components/parameters/rule" }
         - { $ref: "#/components/parameters/ifNoneMatch" }
@@ -338,6 +338,7 @@ paths:
         - { $ref: "#/components/parameters/limit" }
         - { $ref: "#/components/parameters/shard" }
         - { $ref: "#/components/parameters/acct" }
+        - { $ref: "#/components/parameters/nameOrSerial" }
         - name: newsAfter
           in: query
           description: Only notices whose newsAt is later than this.
@@ -464,6 +465,20 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Subscriptions" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /v1/deliveries:
+    get:
+      operationId: listDeliveries
+      summary: How far one account's news has got, on each shard where it has any.
+      parameters:
+        - { name: acct, in: query, required: true, schema: { type: string, minLength: 1 } }
+      responses:
+        "200":
+          description: Success.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Deliveries" }
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
   /v1/unsubscribe:
@@ -812,7 +827,7 @@ components:
       name: q
       in: query
       description: A part of the account, the owner's name or its own name, in any case; or its serial.
-      schema: { type: string, minLength: 1, maxLength: 256 }
+      schema: { type: string, minLength: 1, maxLength: 1024 }
     dueBefore:
       name: dueBefore
       in: query
@@ -1135,6 +1150,7 @@ components:
         "off": { type: boolean, description: Its receiver has turned it off. }
         subscribers: { $ref: "#/components/schemas/Count", description: Only for mail and Discord. }
         posted: { $ref: "#/components/schemas/Count" }
+        reached: { type: boolean, description: Whether its present address has accepted any message. }
         accountsOwed: { $ref: "#/components/schemas/Count" }
         accountsRefused: { $ref: "#/components/schemas/Count" }
         owedSince: { type: string, format: date-time }
@@ -1144,6 +1160,39 @@ components:
         stillAside: { $ref: "#/components/schemas/Count" }
         lastSetAside: { type: string, description: "The event's type and id, and why." }
         missedAt: { type: string, format: date-time, description: When it was behind retention. }
+    Deliveries:
+      type: object
+      required: [items]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [shard, waiting, outputs]
+            properties:
+              shard: { type: string }
+              waiting:
+                type: array
+                description: The items whose news has yet to go out.
+                items:
+                  type: object
+                  required: [alertId, quiet]
+                  properties:
+                    alertId: { type: string }
+                    until: { type: string, format: date-time, description: "By the shard's clock." }
+                    quiet: { type: boolean, description: Whether it waits for the quiet hours to end. }
+                    heldBecause: { type: string, description: "In place of `until`." }
+              outputs:
+                type: array
+                description: Kafka, and each website's webhook that takes notices.
+                items:
+                  type: object
+                  required: [kind, delivered]
+                  properties:
+                    kind: { type: string }
+                    name: { type: string }
+                    delivered: { type: boolean, description: Whether it has delivered the latest notice. }
+                    trouble: { type: string }
     Subscriptions:
       type: object
       required: [items]
@@ -1218,6 +1267,7 @@ components:
         saving: { type: boolean, description: Whether it is saving its world. }
         heldNews: { $ref: "#/components/schemas/Count", description: Alerts whose news waits until the shard sends their thing again. }
         heldBecause: { type: string }
+        rejected: { type: array, items: { type: string }, description: "The kinds that were rejected, until a new boot, a whole sweep without that cause, or seven hours." }
         silentSec: { type: number, minimum: 0, description: "Counted only while this run of the sidecar listens." }
     LoginProbe:
       type: object

@@ -41,4 +41,5 @@ shardwire_folder(pipeline PUBLIC sw_api sw_outputs_webhook sw_outputs_mail)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
 add_executable(shardwire ${commands})
-target_link_libraries(shardwire PRIVATE sw_conform sw_pipeline sw_simulate)
+target_link_libraries(shardwire PRIVATE sw_conform sw_pipeline sw_simulate
+  OpenSSL::Crypto PkgConfig::rdkafka SQLite::SQLite3)

@@ -5,7 +5,7 @@ namespace Shardwire
     // How long the latest sweep slices held the game thread.
     public sealed class SliceTimes
     {
-        private readonly double[] latest = new double[8192];
+        private readonly double[] latest = new double[16384];
         private long total;
 
         public int Count => (int)Math.Min(total, latest.Length);

@@ -68,6 +68,20 @@ struct PublicShard {
   std::optional<std::int64_t> online;
 };
 
+// How far an account's news has got, on one shard.
+struct Delivery {
+  // One that takes notices, and whether it has delivered the latest.
+  struct Output {
+    std::string kind;
+    std::string name;
+    bool delivered = false;
+    std::string trouble;
+  };
+
+  watch::AccountNews news;
+  std::vector<Output> outputs;
+};
+
 using EventSink = absl::FunctionRef<void(std::string_view event)>;
 
 // Called on any of the HTTP server's threads. OutOfRange is answered with 410, InvalidArgument with
@@ -93,6 +107,7 @@ class Backend {
   virtual absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& shard,
                                                                    const std::string& who) = 0;
 
+  virtual std::vector<Delivery> TraceNews(const std::string& acct) = 0;
   virtual absl::StatusOr<SidecarStatus> ReadStatus() = 0;
   virtual absl::StatusOr<watch::WorldSummary> Summarise() = 0;
 

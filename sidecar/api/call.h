@@ -49,6 +49,7 @@ Answer Notices(const Call& call);
 Answer RedeemLink(const Call& call);
 Answer Subscriptions(const Call& call);
 Answer Unsubscribe(const Call& call);
+Answer Deliveries(const Call& call);
 Answer Logins(const Call& call);
 Answer RejectionCauses(const Call& call);
 Answer Rejections(const Call& call);

@@ -10,12 +10,31 @@
 #include "notify/desk.h"
 #include "outputs/kafka/delivery.h"
 #include "outputs/kafka/inspect.h"
+#include "outputs/owed/claims.h"
 #include "watch/queries.h"
 
 namespace shardwire::api {
 namespace {
 
 absl::Status MarketIsOff() { return absl::NotFoundError("the market is turned off"); }
+
+Delivery::Output FateOf(Position notice, outputs::Follower& follower) {
+  outputs::Feed& feed = follower.feed();
+  Delivery::Output fate{follower.identity().kind, follower.identity().name};
+  fate.trouble = follower.health().trouble;
+  if (follower.identity().holds_back()) {
+    // Kafka's cursor goes on past a topic that is in trouble.
+    const std::string of_topic = feed.concerns().Get()[Cat(kNoticesTopic)].text;
+    fate.delivered = notice <= feed.settled() && of_topic.empty();
+    if (!of_topic.empty()) fate.trouble = of_topic;
+  } else {
+    owed::Claims claims;
+    claims.Add({feed.cursor(), feed.memo()});
+    fate.delivered = !claims.Has(notice);
+  }
+  if (fate.delivered) fate.trouble.clear();
+  return fate;
+}
 
 }  // namespace
 
@@ -154,6 +173,18 @@ absl::StatusOr<std::vector<notify::Account>> LiveBackend::Unsubscribe(const std:
     SystemClock().Sleep(Millis(1));
   }
   return Failure("the change is not stored yet; see `shardwire status`, and try again");
+}
+
+std::vector<Delivery> LiveBackend::TraceNews(const std::string& acct) {
+  std::vector<Delivery> found;
+  for (watch::AccountNews& news : watch::NewsOf(parts_.folder.state, acct)) {
+    Delivery& one = found.emplace_back(Delivery{std::move(news)});
+    for (outputs::Follower& follower : parts_.outputs.followers()) {
+      if (follower.identity().takes_notices && one.news.notice != 0)
+        one.outputs.push_back(FateOf(one.news.notice, follower));
+    }
+  }
+  return found;
 }
 
 absl::StatusOr<SidecarStatus> LiveBackend::ReadStatus() {

@@ -25,6 +25,7 @@ class LiveBackend final : public Backend {
   Subscribers FindSubscribers(const notify::Account& account) override;
   absl::StatusOr<std::vector<notify::Account>> Unsubscribe(const std::string& shard,
                                                            const std::string& who) override;
+  std::vector<Delivery> TraceNews(const std::string& acct) override;
   absl::StatusOr<SidecarStatus> ReadStatus() override;
   absl::StatusOr<watch::WorldSummary> Summarise() override;
   absl::StatusOr<std::string> DescribeOptions(const std::string& shard) override;

@@ -77,6 +77,7 @@ constexpr std::array kRoutes{
     Route{"POST", "/v1/links", Access::kRead, RedeemLink},
     Route{"GET", "/v1/subscriptions", Access::kRead, Subscriptions},
     Route{"POST", "/v1/unsubscribe", Access::kAdmin, Unsubscribe},
+    Route{"GET", "/v1/deliveries", Access::kRead, Deliveries},
     Route{"GET", "/v1/logins", Access::kRead, Logins},
     Route{"GET", "/v1/rejections", Access::kRead, Rejections},
     Route{"GET", "/v1/rejections/causes", Access::kRead, RejectionCauses},

@@ -1,5 +1,5 @@
 // /v1/houses, /v1/vendors, /v1/alerts, /v1/notices, /v1/state/TOPIC, /v1/logins,
-// /v1/rejections and /v1/summary.
+// /v1/deliveries, /v1/rejections and /v1/summary.
 #include "api/call.h"
 #include "base/status.h"
 #include "config/toml_file.h"
@@ -13,7 +13,7 @@ namespace {
 
 using What = watch::StateQuery::What;
 
-constexpr std::size_t kMaxSoughtBytes = 256;
+constexpr std::size_t kMaxSoughtBytes = kKiB;
 
 absl::StatusOr<std::optional<Instant>> InstantIn(http::Query& given, const std::string& name) {
   if (!given.contains(name)) return std::nullopt;
@@ -27,7 +27,7 @@ absl::StatusOr<watch::StateQuery> ParseStateQuery(std::string_view text, What wh
                                          "serial", "key",   "dueBefore", "q"};
   if (what == What::kThings) known.insert(known.end(), {"stage", "items"});
   if (what == What::kAlerts) known.insert(known.end(), {"rule", "order"});
-  if (what == What::kNotices) known = {"after", "limit", "shard", "acct", "newsAfter"};
+  if (what == What::kNotices) known = {"after", "limit", "shard", "acct", "newsAfter", "q"};
   if (what == What::kLogins) known = {"shard", "acct"};
   if (what == What::kRejectionCauses) known = {"shard"};
   if (what == What::kRejections) known.clear();
@@ -98,6 +98,32 @@ Answer TopicState(const Call& call) {
 Answer Logins(const Call& call) { return List(call, What::kLogins); }
 Answer RejectionCauses(const Call& call) { return List(call, What::kRejectionCauses); }
 Answer Rejections(const Call& call) { return List(call, What::kRejections); }
+
+Answer Deliveries(const Call& call) {
+  SW_ASSIGN(http::Query query, http::ParseQuery(call.query, {"acct"}));
+  if (query["acct"].empty()) return Invalid("acct is required");
+  return JsonObject([&](JsonWriter& json) {
+    json.BeginArray("items");
+    for (const auto& [news, outputs] : call.backend.TraceNews(LowerCase(query["acct"]))) {
+      json.BeginObject().Field("shard", news.shard).BeginArray("waiting");
+      for (const watch::AccountNews::Waiting& one : news.waiting) {
+        json.BeginObject().Field("alertId", one.alert_id).Field("until", one.until);
+        json.Field("quiet", one.for_quiet)
+            .FieldUnlessEmpty("heldBecause", one.held_because)
+            .EndObject();
+      }
+      json.EndArray().BeginArray("outputs");
+      for (const Delivery::Output& one : outputs) {
+        json.BeginObject().Field("kind", one.kind).FieldUnlessEmpty("name", one.name);
+        json.Field("delivered", one.delivered)
+            .FieldUnlessEmpty("trouble", ValidUtf8(one.trouble, kKiB))
+            .EndObject();
+      }
+      json.EndArray().EndObject();
+    }
+    json.EndArray();
+  });
+}
 
 Answer Summary(const Call& call) {
   SW_TRY(http::ParseQuery(call.query, {}).status());

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct ShardStatus {
   bool late = false;  // It has missed two heartbeats.
   bool saving = false;
   watch::HeldNews held_news;
+  std::set<std::string> rejected;  // The kinds, where that is not known to be cured.
 };
 
 struct RefusalStatus {

@@ -17,7 +17,7 @@ std::vector<RefusalStatus> Refusals(const link::Sessions& sessions, Millis uptim
 }
 
 std::vector<ShardStatus> Shards(const watch::State& state, const link::Sessions& sessions,
-                                Millis uptime) {
+                                Millis uptime, bool is_reading) {
   std::vector<ShardStatus> shards;
   for (const auto& [name, known] : state.shards()) {
     ShardStatus& shard = shards.emplace_back(
@@ -33,6 +33,10 @@ std::vector<ShardStatus> Shards(const watch::State& state, const link::Sessions&
                                      ? 0
                                      : static_cast<std::int64_t>(holdings->second.table.size());
     }
+    for (const watch::RejectionCause& cause : known.rejection_causes) {
+      if (known.Stands(cause, state.things()))
+        shard.rejected.emplace(cause.kind().empty() ? "unreadable" : cause.kind());
+    }
     if (const link::Session* session = sessions.Speaker(name)) {
       shard.link = session->reliable() ? ShardStatus::Link::kReliable : ShardStatus::Link::kPlain;
       shard.peer = session->peer.name;
@@ -40,6 +44,7 @@ std::vector<ShardStatus> Shards(const watch::State& state, const link::Sessions&
       if (session->reliable()) shard.seq = session->seq;
     }
   }
+  if (!is_reading) return shards;  // The silence is then our own.
   for (const link::Sessions::Silence& silence : sessions.Silences(uptime)) {
     const auto shard = std::find_if(shards.begin(), shards.end(), [&](const ShardStatus& one) {
       return one.name == silence.shard;
@@ -72,7 +77,8 @@ SidecarStatus GatherStatus(const Parts& parts, Millis uptime) {
           .loss = upkeep::DescribeLoss(parts.folder.state.records(), Now()),
           .erasure_unfinished = parts.folder.state.records().erasing && parts.loop.cleaner().idle(),
           .refusals = Refusals(parts.loop.sessions(), uptime),
-          .shards = Shards(parts.folder.state, parts.loop.sessions(), uptime),
+          .shards = Shards(parts.folder.state, parts.loop.sessions(), uptime,
+                           parts.loop.pause_reason().empty()),
           .thing_topics = std::move(thing_topics),
           .journal_events = journal.last().position - journal.trimmed(),
           .journal_bytes = journal.bytes(),

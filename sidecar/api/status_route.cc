@@ -25,7 +25,10 @@ void WriteShard(const ShardStatus& shard, JsonWriter& json) {
       .Field("down", shard.down)
       .Field("saving", shard.saving)
       .Field("heldNews", shard.held_news.items)
-      .FieldUnlessEmpty("heldBecause", shard.held_news.cause);
+      .FieldUnlessEmpty("heldBecause", shard.held_news.cause)
+      .BeginArray("rejected");
+  for (const std::string& kind : shard.rejected) json.Value(kind);
+  json.EndArray();
   WriteCounts(shard.things, json);
   if (shard.silent_for) json.Field("silentSec", Seconds(*shard.silent_for));
   json.EndObject();
@@ -46,6 +49,7 @@ void WriteRefusal(const RefusalStatus& status, JsonWriter& json) {
 void WriteTally(const outputs::Tally& tally, const outputs::Debts& debts, JsonWriter& json) {
   json.Field("off", tally.off)
       .Field("posted", tally.posted)
+      .Field("reached", tally.posted > tally.posted_elsewhere)
       .Field("accountsOwed", debts.accounts)
       .Field("accountsRefused", debts.refused)
       .Field("owedSince", debts.since)

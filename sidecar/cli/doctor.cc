@@ -13,7 +13,6 @@
 #include "cli/settings_flags.h"
 #include "cli/status_text.h"
 #include "control/prober.h"
-#include "http/client.h"
 #include "link/server.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -25,6 +24,7 @@
 #include "pipeline/ways.h"
 #include "store/format.h"
 #include "store/reader.h"
+#include "transfer/web_client.h"
 
 namespace shardwire::cli {
 namespace {
@@ -213,7 +213,8 @@ std::string CheckRunning(const config::Settings& settings, Checklist& list) {
                 "start the shard, and read the Shardwire lines on its console; if it is gone for "
                 "good, run `shardwire shard forget`");
     } else {
-      const bool doubtful = shard.Text("link") == "disconnected" || shard.Integer("dropped") > 0;
+      const bool doubtful = shard.Text("link") == "disconnected" || shard.Integer("dropped") > 0 ||
+                            !shard.Items("rejected").empty();
       (doubtful ? Checklist::Note : Checklist::Pass)("shard", DescribeShard(shard));
     }
     if (shard.Has("wordsProblem"))
@@ -310,7 +311,7 @@ absl::StatusOr<Outcome> Examine(const SettingsFlags& flags) {
   CheckWays(*settings, list);
   CheckFolder(*settings, list);
   const auto health =
-      http::Send(settings->http_listen, {.target = "/healthz"}, std::chrono::seconds(2));
+      transfer::WebClient::Ask(settings->http_listen, {"/healthz"}, std::chrono::seconds(2));
   const bool running = health.ok() && health->status == 200;
   if (!running) CheckItCanStart(*settings, list);
   const std::string fed = running ? CheckRunning(*settings, list) : "";

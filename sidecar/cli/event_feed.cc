@@ -6,10 +6,10 @@
 #include "api/tokens.h"
 #include "base/log.h"
 #include "base/status.h"
-#include "http/client.h"
 #include "json/fields.h"
 #include "os/file.h"
 #include "os/process.h"
+#include "transfer/web_client.h"
 
 namespace shardwire::cli {
 namespace {
@@ -41,7 +41,7 @@ absl::StatusOr<Page> ParsePage(std::string& body) {
   }
 }
 
-absl::Status Refusal(const Address& address, const http::Response& response) {
+absl::Status Refusal(const Address& address, const transfer::WebReply& response) {
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   const bool parsed = parser.parse(response.body).get(root) == simdjson::SUCCESS;
@@ -86,8 +86,8 @@ absl::Status FollowSidecar(const Address& address, const std::string& data_dir, 
   bool away = false;
 
   while (!StopRequested()) {
-    auto response = http::Send(
-        address, {.target = "/v1/events?after=" + cursor, .authorization = "Bearer " + token});
+    auto response = transfer::WebClient::Ask(
+        address, {"/v1/events?after=" + cursor, {"Authorization: Bearer " + token}});
     if (!response.ok() || response->status >= 500) {
       absl::Status cause = response.ok() ? Refusal(address, *response) : response.status();
       if (!ever_answered && std::chrono::steady_clock::now() > give_up_at) return cause;

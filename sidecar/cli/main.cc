@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/log_format.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "cli/command.h"
+#include "cli/versions.h"
 #include "os/process.h"
 
 namespace shardwire::cli {
@@ -96,7 +96,8 @@ int Main(int argc, char** argv) {
   PrepareProcess();
   CLI::App root("Validates an Ultima Online shard's frames, and publishes them as events.",
                 "shardwire");
-  root.set_version_flag("--version", Cat("shardwire ", Version()));
+  root.set_version_flag("--version", Versions,
+                        "Print the version, and those of the main libraries.");
   root.require_subcommand(0, 1);
   const std::vector<Command> commands = Commands();
   root.allow_windows_style_options(false);  // A path may start with a slash.

@@ -5,16 +5,17 @@
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
-#include "http/client.h"
 #include "json/fields.h"
 #include "pipeline/sidecar.h"
 #include "store/format.h"
+#include "transfer/web_client.h"
 
 namespace shardwire::cli {
 
 namespace {
 
-absl::StatusOr<std::string> BodyOf(http::Response response, const config::Settings& settings) {
+// Of a reply that came over the network, or straight from the routes.
+absl::StatusOr<std::string> BodyOf(auto response, const config::Settings& settings) {
   if (response.status == 200) return std::move(response.body);
   simdjson::dom::parser parser;
   const std::string_view message =
@@ -31,8 +32,11 @@ absl::StatusOr<std::string> BodyOf(http::Response response, const config::Settin
 absl::StatusOr<std::string> AskSidecar(const config::Settings& settings, api::Access access,
                                        http::Request request, Millis timeout) {
   SW_ASSIGN(const std::string token, api::FindToken(access, settings.data_dir));
-  request.authorization = "Bearer " + token;
-  SW_ASSIGN(http::Response response, http::Send(settings.http_listen, request, timeout));
+  transfer::WebRequest sent{request.target,
+                            {"Authorization: Bearer " + token, "Content-Type: application/json"}};
+  if (request.method == "POST") sent.body = std::move(request.body);
+  SW_ASSIGN(auto response,
+            transfer::WebClient::Ask(settings.http_listen, std::move(sent), timeout));
   return BodyOf(std::move(response), settings);
 }
 

@@ -114,6 +114,8 @@ std::string DescribeShard(const Fields& shard) {
   if (shard.Has("silentSec")) text += Cat(", silent for ", Age(shard, "silentSec"));
   if (shard.Has("seq")) text += Cat(", seq ", Number(shard, "seq"));
   if (Number(shard, "dropped") > 0) text += Cat(", ", Number(shard, "dropped"), " frames dropped");
+  for (const simdjson::dom::element kind : shard.Items("rejected"))
+    text += Cat(", ", kind.get_string().value_unsafe(), " frames REJECTED");
   return Cat(text, "; ", DescribeCounts(shard));
 }
 

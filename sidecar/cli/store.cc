@@ -99,8 +99,10 @@ absl::StatusOr<Outcome> Backup(const StoreFlags& flags, const config::Settings& 
   }
   const std::string draft = flags.file + ".part";
   SW_TRY(WritePrivateFile(draft, ""));
-  const absl::Cleanup tidy = [&] { std::filesystem::remove(draft, error); };
-  SW_TRY(reader.CopyTo(draft));
+  const absl::Cleanup tidy = [&] {
+    for (const char* ending : {"", "-journal"}) std::filesystem::remove(draft + ending, error);
+  };
+  SW_TRY(Within(Cat("cannot write ", flags.file), reader.CopyTo(draft)));
   SW_ASSIGN(const std::int64_t events, VerifyCopy(draft, settings));
   SW_TRY(PutInPlace(draft, flags.file));
   std::cout << "Wrote and verified " << Printable(flags.file) << ", with " << events

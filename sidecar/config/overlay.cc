@@ -86,6 +86,7 @@ class OverlayReader {
       return absl::OkStatus();
     }
     if (entry.is_empty_table) return absl::OkStatus();
+    if (path.back() == "schema" || path.back() == "schemas") SW_TRY(CheckPath(entry.value));
     if (path.size() == 1) return ApplyTopLevel(section, entry.value);
     if (section == "kinds" && path.size() == 3 && path[2] == "accounts" && !path_.empty())
       overlay_.kinds[path[1]].accounts_place = entry.place;

@@ -148,9 +148,14 @@ class SettingsReader {
     for (const Setting& setting : table_) SW_ASSERT(setting.parse(setting.info.default_value).ok());
   }
 
-  absl::Status Set(std::string_view key, const std::string& value,
-                   const std::filesystem::path& folder, const std::string& place) {
+  absl::Status Set(std::string_view key, std::string value, const std::filesystem::path& folder,
+                   const std::string& place) {
     constexpr std::string_view kProperties = "kafka.properties.";
+    constexpr std::string_view kFile = "${file:";
+    if (value.starts_with(kFile) || key.ends_with(".location"))
+      SW_TRY(Within(key, CheckPath(value)));
+    if (value.starts_with(kFile) && value.ends_with('}'))
+      value = Cat(kFile, (folder / value.substr(kFile.size())).string());
     if (key.starts_with(kProperties)) {
       settings_.kafka.properties[std::string(key.substr(kProperties.size()))] = value;
       return absl::OkStatus();
@@ -163,6 +168,7 @@ class SettingsReader {
       known.push_back(setting.info.key);
       if (setting.info.key != usual_spelling) continue;
       const bool relative = setting.is_path && !value.empty();
+      if (relative) SW_TRY(Within(key, CheckPath(value)));
       return Within(key, setting.parse(relative ? (folder / value).string() : value));
     }
     const std::vector<std::string> path = absl::StrSplit(usual_spelling, '.');

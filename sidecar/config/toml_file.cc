@@ -2,15 +2,21 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/status.h"
 
 namespace shardwire::config {
 namespace {
+
+constexpr std::string_view kUseSingleQuotes = "put a Windows path in single quotes";
 
 using EntriesByPlace = std::multimap<toml::source_position, TomlEntry>;
 
@@ -52,8 +58,11 @@ absl::StatusOr<std::vector<TomlEntry>> ParseToml(std::string_view text, std::str
     why = why.substr(0, why.find(", saw "));
     if (const std::size_t number = why.find(": '"); number != std::string::npos)
       why = why.substr(0, number) + ": put the value in quotes";
-    if (why.find("escape sequence") != std::string::npos)
-      why += "; put a Windows path in single quotes";
+    const std::vector<absl::string_view> lines = absl::StrSplit(Absl(text), '\n');
+    if (const std::size_t at = error.source().begin.line - 1; at < lines.size() &&
+                                                              absl::StrContains(lines[at], '\\') &&
+                                                              absl::StrContains(lines[at], '"'))
+      why += Cat("; ", kUseSingleQuotes);
     if (why.find("value type") != std::string::npos) why += "; put a text in quotes";
     return Invalid(file, ":", error.source().begin.line, ": ", why);
   }
@@ -63,6 +72,13 @@ absl::StatusOr<std::vector<TomlEntry>> ParseToml(std::string_view text, std::str
   std::vector<TomlEntry> entries;
   for (auto& [at, entry] : by_place) entries.push_back(std::move(entry));
   return entries;
+}
+
+absl::Status CheckPath(std::string_view path) {
+  if (std::ranges::none_of(path, absl::ascii_iscntrl)) return absl::OkStatus();
+  return Invalid(
+      "the path holds a control character, since \\t or \\n between double quotes is one; ",
+      kUseSingleQuotes);
 }
 
 absl::StatusOr<bool> ParseBool(std::string_view text) {

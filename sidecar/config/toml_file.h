@@ -20,6 +20,7 @@ struct TomlEntry {
 // In the order of the file.
 absl::StatusOr<std::vector<TomlEntry>> ParseToml(std::string_view text, std::string_view file);
 
+absl::Status CheckPath(std::string_view path);
 absl::StatusOr<bool> ParseBool(std::string_view text);
 absl::StatusOr<int> ParseInteger(std::string_view text, int least, int most);
 

@@ -27,6 +27,7 @@ class Follower {
     std::string name;  // Where there can be several of its kind.
     std::string goal;  // For messages: where the events go.
     Claim claim = Claim::kNone;
+    bool takes_notices = false;  // As events, and every one that stands.
 
     // Its cursor is stored under this.
     std::string key() const { return name.empty() ? kind : Cat(kind, ".", name); }

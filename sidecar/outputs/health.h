@@ -16,6 +16,7 @@ namespace shardwire::outputs {
 struct Tally {
   bool off = false;  // Its receiver has said that it is gone for good.
   std::int64_t posted = 0;
+  std::int64_t posted_elsewhere = 0;  // Of those, to its earlier addresses.
   std::string last_error;
   std::optional<Instant> last_error_at;
   std::int64_t set_aside = 0;

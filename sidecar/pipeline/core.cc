@@ -52,10 +52,11 @@ absl::Status AddWebhook(const std::string& name, const config::Settings::Webhook
   SW_ASSIGN(webhook::Target target, webhook::Target::From(name, settings));
   for (const std::string& caution : target.Cautions(core.catalog.overlay()))
     log::Warning("webhook ", name, ": ", caution);
-  SW_ASSIGN(outputs::Follower* const follower,
-            core.outputs.Add({"webhook", name, "its receiver", outputs::Follower::Claim::kOwes},
-                             journal, SystemClock()));
   owed::Wants wants = target.Wants();
+  SW_ASSIGN(outputs::Follower* const follower,
+            core.outputs.Add({"webhook", name, "its receiver", outputs::Follower::Claim::kOwes,
+                              wants.Has(kAccountNotice.name) && !wants.for_people},
+                             journal, SystemClock()));
   follower->Attach(
       std::make_unique<owed::EventCourier>(follower->identity().key(), std::move(wants),
                                            std::make_unique<webhook::Poster>(std::move(target)),

@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/limits.h"
-#include "base/text.h"
+#include "base/status.h"
 
 namespace shardwire::transfer {
 
@@ -78,6 +78,21 @@ std::optional<WebReply> WebClient::Await() {
       std::max(reply_.SecondsIn("retry-after"),
                BoundedPause(static_cast<double>(transfer_.Get<curl_off_t>(CURLINFO_RETRY_AFTER))));
   return std::move(reply_);
+}
+
+absl::StatusOr<WebReply> WebClient::Ask(const Address& sidecar, WebRequest request,
+                                        Millis timeout) {
+  if (std::ranges::any_of(request.headers, HasUnprintable))
+    return Invalid("a token cannot hold control characters");
+  WebClient client("it", "shardwire", timeout, 64 * kMiB);
+  client.transfer_.Set(CURLOPT_NOPROXY, "*");
+  request.url = Cat("http://", sidecar.ToString(), request.url);
+  client.Begin(std::move(request));
+  std::optional<WebReply> reply;
+  while (!reply) reply = client.Await();
+  if (reply->status != 0) return *std::move(reply);
+  return Failure("no answer from ", sidecar.ToString(), ": ",
+                 reply->was_sent ? reply->failure : "nothing accepts a connection there");
 }
 
 }  // namespace shardwire::transfer

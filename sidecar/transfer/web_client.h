@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "absl/status/statusor.h"
+#include "base/address.h"
 #include "base/instant.h"
 #include "transfer/transfer.h"
 
@@ -37,6 +39,10 @@ class WebClient {
   void Begin(WebRequest request);
   bool under_way() const { return transfer_.under_way(); }
   std::optional<WebReply> Await();
+
+  // One request to a sidecar, past any proxy. `request.url` is a path. Any status is a reply.
+  static absl::StatusOr<WebReply> Ask(const Address& sidecar, WebRequest request,
+                                      Millis timeout = std::chrono::seconds(5));
 
  private:
   static std::size_t OnBody(char* bytes, std::size_t one, std::size_t size, void* self);

@@ -109,9 +109,11 @@ struct Sweep {
   bool closing = false;  // It was complete, and what it lacked may have yet to be removed.
   absl::flat_hash_set<std::uint64_t> listed;  // Each key's StableHash.
   absl::flat_hash_set<std::uint64_t> removed;
+  Position began_at = 0;
 
   static void Members(auto& self, auto& archive) {
     archive(1, self.open)(2, self.sound)(3, self.listed)(4, self.removed)(5, self.closing);
+    archive(6, self.began_at);
   }
 };
 
@@ -121,7 +123,8 @@ struct Holdings {
   Table<Word, Entity> table;
   Sweep sweep;
   bool swept_before = false;
-  Position doubted_at = 0;  // What was last stated before this event raises nothing.
+  Position whole_since = 0;  // Where the last complete sweep began.
+  Position doubted_at = 0;   // What was last stated before this event raises nothing.
   Doubt doubt{};
   bool is_off = false;         // The shard has said that it does not send them,
   Position turned_off_at = 0;  // and this is the last event about them from such a time.
@@ -130,7 +133,7 @@ struct Holdings {
   // All but the table.
   static void Members(auto& self, auto& archive) {
     archive(1, self.sweep)(2, self.swept_before)(3, self.doubted_at)(4, self.doubt)(5, self.topic);
-    archive(6, self.turned_off_at)(7, self.is_off);
+    archive(6, self.turned_off_at)(7, self.is_off)(8, self.whole_since);
   }
 };
 

@@ -9,11 +9,6 @@ constexpr std::ptrdiff_t kMaxItems = 100;
 // Outcomes come last, and a crowd of warnings must not hide them all.
 constexpr std::ptrdiff_t kPlacesForOutcomes = 10;
 
-bool IsUrgent(const State& state, const AlertKey& key, const Alert& alert) {
-  const catalog::Rule* rule = state.things().FindRule(key.rule).rule;
-  return rule != nullptr && rule->IsUrgent(alert.level);
-}
-
 Date GatheredAndQuiet(const State& state, const ShardState& shard, const AlertKey& key,
                       const News& news, Date due_at, bool urgent) {
   const AlertSettings::Notices& settings = state.settings().notices;
@@ -27,6 +22,19 @@ Date GatheredAndQuiet(const State& state, const ShardState& shard, const AlertKe
 }
 
 }  // namespace
+
+bool IsUrgent(const State& state, const AlertKey& key, const Alert& alert) {
+  const catalog::Rule* rule = state.things().FindRule(key.rule).rule;
+  return rule != nullptr && rule->IsUrgent(alert.level);
+}
+
+std::pair<int, std::int64_t> UrgencyOf(const AlertKey& key, const Alert& alert, bool is_urgent) {
+  const std::int64_t stated = alert.listed ? ToUnixMillis(alert.news.stated_at) : alert.id.millis;
+  if (key.rule == catalog::kShardDown) return {0, stated};
+  if (catalog::IsLoginRule(key.rule)) return {1, -stated};
+  if (alert.due_at) return {2, ToUnixMillis(*alert.due_at)};
+  return {is_urgent ? 2 : 3, stated};
+}
 
 std::optional<Doubt> DoubtOf(const State& state, const ShardState& shard, const AlertKey& key) {
   const catalog::Thing* thing = state.things().FindRule(key.rule).thing;
@@ -69,11 +77,8 @@ Draft::Draft(const State& state, const ShardState& shard, const Word& account) :
 
 std::ptrdiff_t Draft::Shorten() {
   const auto urgency = [](const Item& item) {
-    const std::int64_t stated = ToUnixMillis(item.news->stated_at);
-    if (item.outcome != nullptr) return std::pair(3, -stated);
-    if (catalog::IsLoginRule(item.key->rule)) return std::pair(0, -stated);
-    if (item.alert->due_at) return std::pair(1, ToUnixMillis(*item.alert->due_at));
-    return std::pair(item.urgent ? 1 : 2, stated);
+    return item.outcome != nullptr ? std::pair(4, -ToUnixMillis(item.news->stated_at))
+                                   : UrgencyOf(*item.key, *item.alert, item.urgent);
   };
   std::ranges::stable_sort(items, {}, urgency);
   const std::ptrdiff_t more = std::ssize(items) - kMaxItems;

@@ -8,6 +8,11 @@
 
 namespace shardwire::watch {
 
+// Whether it is at the last stage at which a warning can still help.
+bool IsUrgent(const State& state, const AlertKey& key, const Alert& alert);
+// The most urgent has the lowest. It does not depend on a clock, so pages of alerts fit together.
+std::pair<int, std::int64_t> UrgencyOf(const AlertKey& key, const Alert& alert, bool is_urgent);
+
 // Why the shard must state the alert's thing again, if it must.
 std::optional<Doubt> DoubtOf(const State& state, const ShardState& shard, const AlertKey& key);
 // Absent where the alert has no news waiting, or that news may go out.

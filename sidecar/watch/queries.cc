@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "event/own_kinds.h"
 #include "watch/notices.h"
+#include "watch/wording.h"
 
 namespace shardwire::watch {
 namespace {
@@ -154,17 +155,10 @@ absl::StatusOr<std::vector<Selected>> SelectThings(const State& state, const Sta
       });
 }
 
-// Text that sorts as the alerts should. It does not depend on a clock, so pages fit together.
-std::string UrgencyOf(const State& state, const AlertKey& key, const Alert& alert) {
-  if (key.rule == catalog::kShardDown) return "0.";
-  if (alert.due_at)
-    return Cat("1.",
-               absl::Dec(std::max<std::int64_t>(0, ToUnixMillis(*alert.due_at)), absl::kZeroPad16),
-               ".");
-  const catalog::Rule* rule = state.things().FindRule(key.rule).rule;
-  return (rule != nullptr ? rule->IsUrgent(alert.level) : key.rule == catalog::kLoginAfterFailures)
-             ? "2."
-             : "3.";
+std::string SortableUrgency(const State& state, const AlertKey& key, const Alert& alert) {
+  constexpr std::int64_t kZero = std::int64_t{1} << 50;
+  const auto [rank, time] = UrgencyOf(key, alert, IsUrgent(state, key, alert));
+  return Cat(rank, ".", absl::Dec(kZero + time, absl::kZeroPad16), ".");
 }
 
 absl::Status CheckRule(const State& state, const std::string& name) {
@@ -195,7 +189,7 @@ absl::StatusOr<std::vector<Selected>> SelectAlerts(const State& state, const Sta
                    std::optional<Selected> one =
                        Match(shard, key.acct, key.subject, alert.position, alert.due_at, query);
                    if (!one || (!query.rule.empty() && key.rule.view() != query.rule)) return;
-                   one->key = Cat(place, query.by_urgency ? UrgencyOf(state, key, alert) : "",
+                   one->key = Cat(place, query.by_urgency ? SortableUrgency(state, key, alert) : "",
                                   alert.id.Text(name, key.rule));
                    if (one->key > query.after) page.push_back(*std::move(one));
                    if (page.size() / 2 > LimitOf(query)) shorten();
@@ -211,8 +205,9 @@ absl::StatusOr<std::vector<Selected>> SelectNotices(const State& state, const St
       [&query](const ShardState&, const Word& acct,
                const Notice& notice) -> std::optional<Selected> {
         if (!query.acct.empty() && acct.view() != query.acct) return std::nullopt;
-        return Selected{!query.news_after || notice.news_at > *query.news_after ? notice.position
-                                                                                : 0};
+        const bool is_late_enough = !query.news_after || notice.news_at > *query.news_after;
+        return Selected{.position = is_late_enough ? notice.position : 0,
+                        .has_text = absl::StrContains(Absl(acct.view()), query.text)};
       });
 }
 
@@ -257,6 +252,28 @@ std::pair<std::string, WorldSummary::Counts> CountBy(const State& state,
           std::move(counts)};
 }
 
+bool HasName(const Fields& data, std::string_view sought) {
+  for (const auto [field, value] : data.members()) {
+    if (!value.is_string() || !absl::EndsWithIgnoreCase(Absl(field), "name")) continue;
+    const std::string_view shown = value.get_string().value_unsafe();
+    const std::string name = LowerCase(shown);
+    const bool may_be_cut = shown.size() <= kMaxShownBytes && shown.size() + 3 >= kMaxShownBytes;
+    if (absl::StrContains(name, Absl(sought)) || (may_be_cut && sought.starts_with(name)))
+      return true;
+  }
+  return false;
+}
+
+std::string_view InWords(Doubt doubt) {
+  constexpr std::array<std::string_view, 6> kCauses = {"the shard restarted, or frames were lost",
+                                                       "the shard restarted",
+                                                       "frames were lost",
+                                                       "the journal was restored or repaired",
+                                                       "the shard has stopped reporting them",
+                                                       "the sidecar was upgraded"};
+  return kCauses.at(static_cast<std::size_t>(doubt));
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Selected>> Select(const State& state, const StateQuery& query) {
@@ -291,13 +308,14 @@ absl::StatusOr<std::vector<Selected>> Select(const State& state, const StateQuer
 bool EventMatches(const Fields& data, const Selected& selected, const StateQuery& query) {
   if (!data || (!query.map.empty() && !absl::EqualsIgnoreCase(Absl(data.Text("map")), query.map)))
     return false;
-  if (selected.has_text) return true;
-  for (const auto [name, value] : data.members()) {
-    if (value.is_string() && absl::EndsWithIgnoreCase(Absl(name), "name") &&
-        absl::StrContains(LowerCase(value.get_string().value_unsafe()), query.text))
-      return true;
-  }
-  return false;
+  return selected.has_text || HasName(data, query.text) ||
+         (query.what == StateQuery::What::kNotices &&
+          std::ranges::any_of(data.Items("items"), [&query](simdjson::dom::element element) {
+            const Fields item(element);
+            const std::optional<Serial> serial = ParseSerial(query.text);
+            return HasName(item, query.text) ||
+                   (serial && ParseSerial(item.Text("serial")) == serial);
+          }));
 }
 
 std::optional<Position> HeldFor(const State& state, const Route& key) {
@@ -323,18 +341,41 @@ Position LastApplied(const State& state) {
   return state.Locked([&] { return state.applied(); });
 }
 
+std::vector<AccountNews> NewsOf(const State& state, const Word& acct) {
+  std::vector<AccountNews> found;
+  simdjson::dom::parser parser;
+  const auto add = [&](const ShardState& shard, const Notice& notice) {
+    AccountNews& news = found.emplace_back(AccountNews{shard.name, notice.position});
+    const Draft draft(state, shard, acct);
+    for (const Draft::Item& item : draft.items) {
+      if (!item.news->waiting_since) continue;
+      AccountNews::Waiting& one = news.waiting.emplace_back();
+      one.alert_id = item.alert != nullptr
+                         ? item.alert->id.Text(shard.name, item.key->rule)
+                         : Cat(Fields(parser.parse(item.outcome->item).value()).Text("alertId"));
+      if (item.held) {
+        one.held_because = InWords(DoubtOf(state, shard, *item.key).value());
+      } else {
+        one.until = draft.release_at.get();
+        one.for_quiet = draft.release_at ==
+                        (shard.quiet.Find(acct) != nullptr ? shard.quiet.WakeOf(acct) : Date());
+      }
+    }
+  };
+  state.Locked([&] {
+    for (const auto& [name, shard] : state.shards()) {
+      if (const Notice* notice = shard.notices.Find(acct)) add(shard, *notice);
+    }
+  });
+  return found;
+}
+
 HeldNews CountHeldNews(const State& state, const std::string& name) {
-  constexpr std::array<std::string_view, 6> kCauses = {"the shard restarted, or frames were lost",
-                                                       "the shard restarted",
-                                                       "frames were lost",
-                                                       "the journal was restored or repaired",
-                                                       "the shard has stopped reporting them",
-                                                       "the sidecar was upgraded"};
   HeldNews held;
   ForEachAlert(state, name, {},
                [&](const ShardState& shard, const AlertKey& key, const Alert& alert) {
                  if (const std::optional<Doubt> doubt = WhyHeld(state, shard, key, alert))
-                   held = {held.items + 1, kCauses.at(static_cast<std::size_t>(*doubt))};
+                   held = {held.items + 1, InWords(*doubt)};
                });
   return held;
 }

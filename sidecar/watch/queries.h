@@ -33,6 +33,7 @@ std::optional<Position> HeldFor(const State& state, const Route& key);
 
 Position LastApplied(const State& state);
 
+std::vector<AccountNews> NewsOf(const State& state, const Word& acct);
 HeldNews CountHeldNews(const State& state, const std::string& name);
 
 // Time left is by each shard's own clock.

@@ -64,10 +64,15 @@ struct RejectionCause {
   std::string name;  // Its code, kind and pointer.
   std::int64_t count = 0;
   Instant since;
-  Position position = 0;  // Of the latest.
+  Position position = 0;  // Of the latest,
+  Instant last_at;        // and the shard's clock then.
 
+  std::string_view kind() const {
+    const std::string_view rest = std::string_view(name).substr(name.find(' ') + 1);
+    return rest.substr(0, rest.find(' '));
+  }
   static void Members(auto& self, auto& archive) {
-    archive(1, self.name)(2, self.count)(3, self.since)(4, self.position);
+    archive(1, self.name)(2, self.count)(3, self.since)(4, self.position)(5, self.last_at);
   }
 };
 
@@ -104,6 +109,14 @@ struct ShardState {
            notices.IsDue(now) || std::ranges::any_of(holdings, [now](const auto& some) {
              return some.second.sweep.closing || some.second.table.IsDue(now);
            });
+  }
+  // Whether nothing has shown that it is cured: a new boot, a whole sweep without it, or the time
+  // in which the next sweep would have come.
+  bool Stands(const RejectionCause& cause, const catalog::Things& things) const {
+    const catalog::Thing* thing = things.OfKind(cause.kind());
+    const auto some = thing != nullptr ? holdings.find(thing->name) : holdings.end();
+    return cause.position > booted_at && clock < cause.last_at + std::chrono::hours(7) &&
+           (some == holdings.end() || cause.position > some->second.whole_since);
   }
   // The account's next news must be later than this.
   Instant LastNewsOf(const Word& acct) const {

@@ -63,7 +63,8 @@ void ApplyHello(ShardState& shard, const Fact& fact) {
   }
 }
 
-void CountRejection(std::vector<RejectionCause>& causes, const Fact& fact) {
+void CountRejection(ShardState& shard, const Fact& fact, const catalog::Things& things) {
+  std::vector<RejectionCause>& causes = shard.rejection_causes;
   RejectionCause cause{.name = Cat(fact.data.Text("code"), " ", fact.data.Text("frameKind"), " ",
                                    WithoutIndexes(fact.data.Text("pointer"))),
                        .since = fact.time};
@@ -74,8 +75,13 @@ void CountRejection(std::vector<RejectionCause>& causes, const Fact& fact) {
   }
   ++cause.count;
   cause.position = fact.position;
+  cause.last_at = std::max(shard.clock, fact.time);
+  if (causes.size() >= kMaxRejectionCauses) {
+    causes.erase(std::ranges::min_element(causes, {}, [&](const RejectionCause& one) {
+      return std::pair(shard.Stands(one, things), one.count);
+    }));
+  }
   causes.push_back(std::move(cause));
-  if (causes.size() > kMaxRejectionCauses) causes.erase(causes.begin());
 }
 
 void ApplyHeartbeat(ShardState& shard, const Fact& fact) {
@@ -98,9 +104,7 @@ void EndDuties(ShardState& shard) {
 }  // namespace
 
 ShardState& State::Shard(std::string_view name) {
-  if (last_shard_ != nullptr && last_shard_->name == name) return *last_shard_;
-  if (const auto found = shards_.find(name); found != shards_.end())
-    return *(last_shard_ = &found->second);
+  if (const auto found = shards_.find(name); found != shards_.end()) return found->second;
   ShardState& shard = shards_[std::string(name)];
   shard.name = name;
   shard.roster = &rosters_[shard.name];
@@ -169,7 +173,7 @@ void State::Apply(const Fact& fact) {
     case Type::kCleared:
       return things.OnAlert(fact);
     case Type::kRejected:
-      CountRejection(shard.rejection_causes, fact);
+      CountRejection(shard, fact, *things_);
       records_.rejections.push_front(fact.position);
       if (records_.rejections.size() > kRecentRejections) records_.rejections.pop_back();
       return;
@@ -224,7 +228,6 @@ void State::ApplyNote(const Fact& fact) {
   EraseAccount(shard, std::nullopt);
   shard.roster->news_floor = shard.LatestNews();
   if (watcher_ != nullptr) watcher_->OnEnded(shard.name, std::nullopt);
-  last_shard_ = nullptr;
   shards_.erase(found);
 }
 

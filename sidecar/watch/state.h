@@ -114,7 +114,6 @@ class State {
   std::shared_ptr<const catalog::Things> things_;
   FactReader facts_;
   Shards shards_;
-  ShardState* last_shard_ = nullptr;  // Each frame asks for its shard several times.
   Rosters rosters_;
   Position upgraded_at_ = 0;
   AccountWatcher* watcher_ = nullptr;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/instant.h"
+#include "event/cursor.h"
 
 namespace shardwire::watch {
 
@@ -42,6 +43,21 @@ enum class Doubt : std::uint8_t { kUnnamed, kNewBoot, kGap, kLoss, kTurnedOff, k
 struct HeldNews {
   std::int64_t items = 0;
   std::string_view cause;  // In words.
+};
+
+// Of one account on one shard.
+struct AccountNews {
+  // An item with news that has yet to go out.
+  struct Waiting {
+    std::string alert_id;
+    std::optional<Instant> until;   // By the shard's clock. Or else
+    std::string_view held_because;  // in words.
+    bool for_quiet = false;
+  };
+
+  std::string shard;
+  Position notice = 0;  // The latest, if there is one.
+  std::vector<Waiting> waiting;
 };
 
 struct LinkedAccount {

@@ -15,10 +15,11 @@ namespace {
 void NoteInSweep(Holdings& holdings, const Fact& fact) {
   Sweep& sweep = holdings.sweep;
   if (fact.type == Fact::Type::kSweepBegin) {
-    sweep = {.open = true, .sound = true};
+    sweep = {.open = true, .sound = true, .began_at = fact.position};
   } else if (fact.type == Fact::Type::kSweepEnd) {
     holdings.swept_before = true;
     const bool complete = fact.derived.complete.value_or(false) && sweep.sound;
+    if (complete) holdings.whole_since = sweep.began_at;
     sweep = complete ? Sweep{.closing = true, .listed = std::move(sweep.listed)} : Sweep();
   } else if (sweep.sound && !fact.key.empty()) {
     (fact.type == Fact::Type::kRemoved ? sweep.removed : sweep.listed)

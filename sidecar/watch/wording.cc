@@ -3,8 +3,6 @@
 namespace shardwire::watch {
 namespace {
 
-constexpr std::size_t kMaxShownBytes = 128;
-
 void WriteShownText(JsonWriter& json, std::string_view name, std::string_view text) {
   json.FieldUnlessEmpty(name,
                         text.size() <= kMaxShownBytes ? text : ValidUtf8(text, kMaxShownBytes));

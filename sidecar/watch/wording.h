@@ -10,6 +10,9 @@
 
 namespace shardwire::watch {
 
+// An alert has no more of each text.
+inline constexpr std::size_t kMaxShownBytes = 128;
+
 // The fields of a listing that alerts carry. Players' text is cut short.
 void WriteShown(const std::vector<catalog::Named>& show, const Fields& listing, JsonWriter& json);
 // `listing` says whether the key is a number.

@@ -1,12 +1,13 @@
 """With no room to write there is no ack. Intake pauses, and resumes by itself."""
 
 import resource
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import shardwire, wait_for
+from harness import ROOT, shardwire, wait_for
 from harness.frames import data_of, padded
 
 MIB = 1024 * 1024
@@ -99,3 +100,28 @@ def test_what_was_acked_on_a_full_disk_survives_a_kill(disk, start):
     assert 0 < len(acked) < len(SENT)
     assert second.tcp().hello()["ack"] == acked[-1]
     assert stored(second) == acked
+
+
+def test_the_shard_is_not_called_silent_while_intake_is_paused(disk, sidecar):
+    link = sidecar.tcp()
+    link.hello(options={"heartbeatSec": 1})
+    disk.fill(sidecar)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(link.send, *SENT)
+        await_pause(sidecar)
+        (shard,) = sidecar.get("/v1/status").json()["shards"]
+        disk.free(sidecar)
+    assert not shard["late"] and "silentSec" not in shard
+
+
+@pytest.mark.parametrize("disk", ["tmpfs"], indirect=True)
+def test_a_backup_to_a_full_disk_names_its_file_and_leaves_nothing(disk, tmp_path):
+    small = tmp_path / "sidecar/data"
+    (small / "ballast").write_bytes(bytes(16 * MIB - 16_384))
+    folder = ROOT / "tests/fixtures/format-2/data"
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    result = shardwire("store", "backup", small / "backup.db", "--data-dir", copy)
+    assert result.returncode == 1
+    assert f"cannot write {small}/backup.db: " in result.stderr and "full" in result.stderr
+    assert "journal.db" not in result.stderr
+    assert [path.name for path in small.iterdir()] == ["ballast"]

@@ -22,6 +22,7 @@ EVENTS = DRAFT7.create_resource(json.loads(PATH.with_name("asyncapi.json").read_
 MARKET = "/v1/public/market"
 SCHEMA_ROUTE = "/v1/schemas/{folder}/{name}.json"
 EXAMPLES = {
+    "/v1/deliveries": "/v1/deliveries?acct=aldric",
     "/v1/logins": "/v1/logins?acct=a",
     "/v1/subscriptions": "/v1/subscriptions?acct=a",
     "/assets/{file}": "/assets/common.css",

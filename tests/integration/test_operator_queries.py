@@ -9,7 +9,7 @@ def items(sidecar, route, **query):
     return sidecar.get(f"/v1/{route}", **query).json()["items"]
 
 
-def test_pages_of_alerts_go_from_the_soonest_to_the_undated(sidecar):
+def test_pages_of_alerts_have_the_order_of_a_notice(sidecar):
     hours_left = {1: 60, 2: 2, 3: 30, 4: 2}
     vendors = [vendor_due(T + hours * HOUR, serial) for serial, hours in hours_left.items()]
     sidecar.deliver(house(5, stage="Greatly"), house(6, stage="IDOC"), *sweep("vendors", *vendors))
@@ -18,8 +18,7 @@ def test_pages_of_alerts_go_from_the_soonest_to_the_undated(sidecar):
         page = sidecar.get("/v1/alerts", order="urgency", limit=1, after=after).json()
         serials += [int(event["data"]["serial"], 16) for event in page["items"]]
         after = page["next"]
-    assert sorted(serials[:2]) == [2, 4]
-    assert serials[2:] == [3, 1, 6, 5]
+    assert serials in ([6, 2, 4, 3, 1, 5], [6, 4, 2, 3, 1, 5])
     by_id = sidecar.get("/v1/alerts", limit=1).json()["next"]
     assert sidecar.get("/v1/alerts", order="urgency", after=by_id).status == 400
 
@@ -38,7 +37,7 @@ def test_finds_a_part_of_any_name(sidecar, text, serials):
 
 
 @pytest.mark.parametrize(
-    "target", ["houses?q=", "houses?q=" + "a" * 257, "alerts?order=date", "logins", "logins?acct="]
+    "target", ["houses?q=", "houses?q=" + "a" * 1025, "alerts?order=date", "logins", "logins?acct="]
 )
 def test_refuses_what_it_cannot_answer(sidecar, target):
     assert sidecar.get(f"/v1/{target}").status == 400
@@ -67,6 +66,14 @@ def test_counts_rejections_by_shard_and_cause_through_a_restart(start):
         (30, TIME, "/items/29/price"),
         (1, TIME, "/stage"),
     ]
+
+
+def test_rare_causes_of_rejection_do_not_push_out_a_common_one(sidecar):
+    rare = ({"kind": f"odd.kind{n}", "derived": {}} for n in range(15))
+    sidecar.deliver(*[house(stage=7)] * 200, *rare)
+    causes = items(sidecar, "rejections/causes")
+    assert sorted(one["count"] for one in causes) == [1] * 9 + [200]
+    assert causes[0]["latest"]["data"]["frameKind"] == "odd.kind14"
 
 
 def test_events_can_leave_the_items_out(sidecar):

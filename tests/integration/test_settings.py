@@ -22,6 +22,38 @@ def test_a_file_saved_on_windows_is_read(start, write):
     assert source_of_a_plain_frame(start("--config", config)) == "/shards/ilshenar"
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'data_dir = "D:\temp\new"',
+        r'data_dir = "C:\Users"',
+        r'data_dir = "D:\temp\"',
+        r'probe.password = "${file:D:\temp\note}"',
+        r'kafka.properties."ssl.ca.location" = "D:\temp"',
+    ],
+)
+def test_a_windows_path_in_double_quotes_is_refused_with_the_cure(write, line):
+    result = shardwire("doctor", "--config", write("shardwire.toml", f"{line}\n"))
+    assert result.returncode != 0
+    assert "shardwire.toml:1" in result.stdout and "single quotes" in result.stdout
+
+
+def test_a_secret_is_read_from_beside_the_settings(start, write, mail):
+    write("key", mail.password + "\r\n")
+    config = write("shardwire.toml", '[mail]\npassword = "${file:key}"\n')
+    others = {key: value for key, value in mail.settings().items() if key != "mail.password"}
+    flags = [f"--set={key}={value}" for key, value in others.items()]
+    shardwire(
+        "notify", "test", "mail", "aldric@example.org", "--config", config, *flags, env=mail.env
+    )
+    assert mail.take()[0].to == "aldric@example.org"
+
+
+def test_the_version_names_the_main_libraries():
+    names = [line.split()[0] for line in shardwire("--version").stdout.splitlines()]
+    assert names == ["shardwire", "OpenSSL", "libcurl", "SQLite", "librdkafka"]
+
+
 def test_set_overrides_the_file(start, write):
     config = write("shardwire.toml", '[link]\nshard = "ilshenar"\n')
     sidecar = start("--config", config, settings={"link.shard": "tokuno"})

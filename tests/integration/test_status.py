@@ -27,7 +27,8 @@ def test_shows_a_connected_shard(sidecar):
     shown = rows(sidecar)
     assert shown["sidecar"].startswith("ready")
     assert re.fullmatch(
-        r"britannia: connected \(reliable\).*seq 4; 2 houses, 1 vendor", shown["shard"]
+        r"britannia: connected \(reliable\).*seq 4, house.decay .*REJECTED; 2 houses, 1 vendor",
+        shown["shard"],
     )
     assert "no broker is set" in shown["kafka"]
     assert "1 rejected" in shown["frames"]

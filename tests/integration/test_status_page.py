@@ -6,7 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser import open_page
+from harness.browser import open_page, search
 from harness.frames import HOUR, beat, house, instant, login, padded, sweep, vendor, vendor_due
 from harness.safes import with_safes
 
@@ -19,11 +19,6 @@ def log_in(page, token):
     page.get_by_role("button", name="Open").click()
 
 
-def search(page, text):
-    page.get_by_label("Account, character, shop or serial").fill(text)
-    page.keyboard.press("Enter")
-
-
 @pytest.fixture
 def origin(sidecar):
     return f"http://{sidecar.address('http')}/"
@@ -32,6 +27,7 @@ def origin(sidecar):
 def test_asks_for_the_token(page, sidecar, origin):
     page.goto(origin)
     expect(page.locator("#board")).to_be_hidden()
+    expect(page.get_by_label("Read token")).to_be_focused()
     log_in(page, "wrong")
     expect(page.get_by_role("alert")).to_have_text("That is not this sidecar's token.")
     expect(page.locator("#board")).to_be_hidden()
@@ -61,7 +57,8 @@ def test_shows_every_section_and_players_text_as_text(page, sidecar, origin):
         house(3, t=now, stage="Fairly"),
         house(4, t=now, stage=7),
     )
-    expect(page.get_by_role("status")).to_have_text("Ready")
+    rejected = "Shard britannia has had house.decay frames rejected"
+    expect(page.get_by_role("status")).to_have_text(rejected)
     expect(page.locator("#health")).to_contain_text("Shard britanniaConnected")
     expect(page.locator("#things [data-key=houses]")).to_contain_text("Fairly1")
     expect(page.locator("#things [data-key=vendors]")).to_contain_text("under a day2")
@@ -150,13 +147,14 @@ def test_answers_when_a_vendor_goes(page, sidecar):
     open_page(page, sidecar)
     found = page.locator("#found")
 
-    for text in ("sir åke", "ingots", "0x1a2b3", "ALDRIC"):
+    for text in ("sir åke", "ingots", "0x1a2b3"):
         search(page, text)
         expect(found).to_contain_text("Fine Ingots dismissed in 5 h")
-        expect(found).to_contain_text("at the game server 203.0.113.7")
         expect(found).not_to_contain_text("Reagents")
+    page.get_by_role("button", name="Account aldric").click()
+    expect(found).to_contain_text("at the game server 203.0.113.7")
     expect(found.locator("h3")).to_have_text(
-        ["Houses", "Vendors", "Alerts", "Notice of aldric", "Recent logins of aldric"]
+        ["Notice of aldric", "Recent logins of aldric", "Houses", "Vendors"]
     )
     search(page, MARKUP)
     expect(found).to_contain_text(f"Nothing matches {MARKUP}.")
@@ -196,8 +194,8 @@ def test_shows_boats_and_a_shards_own_things(page, start, write):
 
     search(page, "aldric")
     found = page.locator("#found")
-    expect(found.locator("h3")).to_have_text(["Boats", "Safes", "Alerts", "Notice of aldric"])
-    _, safes, _, notice = found.locator("ul").all()
+    expect(found.locator("h3")).to_have_text(["Notice of aldric", "Boats", "Safes"])
+    notice, _, safes = found.locator("ul").all()
     expect(found).to_contain_text("Tern sinksAt: in 10 days")
     expect(safes).to_have_text(
         f"{MARKUP} holder: Aldric state: Worn lock.pins: 5 britannia · B7 · account aldric"
@@ -236,10 +234,10 @@ def test_tells_a_frame_that_was_too_large_from_one_that_never_came(page, sidecar
     link = sidecar.tcp()
     link.hello()
     link.deliver(padded(600_000, seq=1), beat(1, seq=2))
-    unread = "1 frame could not be read; see the rejections"
+    unread = "Shard britannia has had unreadable frames rejected"
     expect(page.get_by_role("status")).to_have_text(unread)
     link.deliver(beat(1, seq=10))
-    expect(page.get_by_role("status")).to_have_text(f"7 frames never came · {unread}")
+    expect(page.get_by_role("status")).to_have_text(f"{unread} · 7 frames never came")
 
 
 def test_says_while_a_shard_cannot_read_its_words(page, sidecar):

@@ -27,6 +27,8 @@ endforeach()
 # The fault tests bring their own shard and disk.
 target_link_libraries(pipeline_test PRIVATE sw_simulate SQLite::SQLite3)
 target_link_libraries(store_test PRIVATE SQLite::SQLite3)
+target_link_libraries(api_test PRIVATE sw_transfer)
+target_link_libraries(http_test PRIVATE sw_transfer)
 set(operator_new _Znw$<IF:$<PLATFORM_ID:Windows>,y,m>)
 target_link_options(control_test PRIVATE LINKER:--wrap=${operator_new})
 target_compile_definitions(control_test PRIVATE OPERATOR_NEW="${operator_new}")

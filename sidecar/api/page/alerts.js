@@ -53,6 +53,7 @@ export function watchAlerts(session) {
     places = path;
     next = null;
     reload();
+    if (byId("alert-section").getBoundingClientRect().top < 0) byId("alert-section").scrollIntoView();
   }
   byId("alert-filters").addEventListener("input", () => turnTo([]), { signal: session });
   byId("alerts-back").addEventListener("click", () => turnTo(places.slice(0, -1)), { signal: session });

@@ -7,6 +7,8 @@
 const TOKEN_KEY = "shardwire-token";
 const LONGEST_TOKEN = 1024;
 const TIMEOUT_MS = 10_000;
+const RIGHT_TO_LEFT = String.raw`[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]`;
+const TURNED_RUN = new RegExp(String.raw`(${RIGHT_TO_LEFT}(?:[\s'.-]*${RIGHT_TO_LEFT})*)`, "u");
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -35,7 +37,12 @@ export function playerText(value, longest = 120) {
     .replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")
     .replace(/(\p{M}{3})\p{M}+/gu, "$1");
   const characters = [...text];
-  return element("bdi", "", characters.length > longest ? `${characters.slice(0, longest).join("")}…` : text);
+  const shown = characters.length > longest ? `${characters.slice(0, longest).join("")}…` : text;
+  const parts = shown.split(TURNED_RUN);
+  // A right-to-left name in a sentence would pull the numbers after it along. A translation stays whole.
+  const turned = parts.filter((_, at) => at % 2 === 1).join("");
+  if (parts[0] === "" && 2 * turned.length > shown.length) return element("bdi", "", shown);
+  return element("bdi", "", ...parts.map((part, at) => (at % 2 === 1 ? element("bdi", "run", part) : part)));
 }
 
 /** @param {number} value */

@@ -12,8 +12,9 @@ const leads = new Map();
 
 /** @param {Json[]} shards As /v1/status gives them. */
 export function setClocks(shards) {
-  for (const { name, clock, silentSec = 0 } of shards) {
-    if (clock) leads.set(name, Date.parse(clock) + silentSec * 1000 - Date.now());
+  for (const { name, clock, link, silentSec } of shards) {
+    // Without a link, the clock stopped at a time that nobody knows.
+    if (clock && link !== "disconnected" && silentSec !== undefined) leads.set(name, Date.parse(clock) + silentSec * 1000 - Date.now());
   }
 }
 

@@ -26,18 +26,22 @@ function tile(title, headline, tone, ...details) {
   return keyed(title, element("div", `card tile${width}`, element("p", "faint", title), element("strong", tone, headline), ...lines));
 }
 
-/** @param {Json} shard */
-function shardTile({ name, link, down, late, dropped, silentSec, things, saving, heldNews, heldBecause, wordsProblem }) {
+/**
+ * @param {Json} shard
+ * @param {boolean} paused
+ */
+function shardTile({ name, link, down, late, dropped, rejected, silentSec, things, saving, heldNews, heldBecause, wordsProblem }, paused) {
   const gone = link === "disconnected";
   // A plain link that has ended has no silence, and nobody expects it back.
   const goneTone = silentSec === undefined ? "" : "warn";
   return tile(
     `Shard ${name}`,
-    down ? "Down" : gone ? "Disconnected" : late ? "Silent" : saving ? "Saving" : "Connected",
-    down ? "bad" : gone ? goneTone : late || dropped ? "warn" : "good",
+    down ? "Down" : paused ? "Waiting for the sidecar" : gone ? "Disconnected" : late ? "Silent" : saving ? "Saving" : "Connected",
+    down ? "bad" : paused ? "" : gone ? goneTone : late || dropped || rejected.length > 0 ? "warn" : "good",
     Object.entries(things).map(([thing, count]) => `${thing}:\u00a0${number(count)}`).join(", "),
     late && `Nothing has come for ${duration(silentSec)}`,
     dropped && `It has dropped ${counted(dropped, "frame")}`,
+    rejected.length > 0 && `Rejected: ${rejected.join(", ")}`,
     heldNews && `The news of ${counted(heldNews, "alert")} is held, because ${heldBecause}`,
     wordsProblem && `Market: ${wordsProblem}`,
   );
@@ -52,12 +56,12 @@ const backlogOf = ({ backlog, backlogAgeSec }) => (backlog ? `${number(backlog)}
 
 /** @param {Json} output */
 function outputTile(output) {
-  const { up, off, posted, accountsOwed, accountsRefused, owedSince, setAside, stillAside, missedAt, trouble, cure, warnings, subscribers } = output;
+  const { up, off, reached, posted, accountsOwed, accountsRefused, owedSince, setAside, stillAside, missedAt, trouble, cure, warnings, subscribers } = output;
   const sendsSingly = posted !== undefined;
   return tile(
     titleOf(output),
-    off ? "Off" : up ? "Delivering" : sendsSingly ? "Failing" : "Not delivering",
-    off || (!up && !sendsSingly) ? "bad" : !up || stillAside || warnings.length > 0 ? "warn" : "good",
+    off ? "Off" : up && reached === false ? "Nothing sent yet" : up ? "Delivering" : sendsSingly ? "Failing" : "Not delivering",
+    off || (!up && !sendsSingly) ? "bad" : !up || stillAside || warnings.length > 0 ? "warn" : reached === false ? "" : "good",
     subscribers !== undefined && counted(subscribers, "subscriber"),
     sendsSingly ? `${number(posted)} ${subscribers === undefined ? "posted" : "sent"}. ${backlogOf(output)}` : backlogOf(output),
     accountsOwed && `${counted(accountsOwed, "account")} owed something since ${date(owedSince)}, ${number(accountsRefused)} refused`,
@@ -73,7 +77,7 @@ function tiles({ shards, refusedLinks, kafka, outputs, probe, journal, disk, cou
   const room = `of ${size(journal.maxBytes)}; ${size(disk.freeBytes)} free on disk`;
   const troubles = [journal.pausedFor, journal.loss, journal.erasureUnfinished && "An erasure was interrupted; run `shardwire account erase` again"];
   return [
-    ...shards.map(shardTile),
+    ...shards.map((/** @type {Json} */ shard) => shardTile(shard, Boolean(journal.pausedFor))),
     ...refusedLinks.map(refusalTile),
     ...(kafka ? [] : [tile("Kafka", "Not set", "", "Events are served over HTTP")]),
     ...outputs.map(outputTile),

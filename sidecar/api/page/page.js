@@ -17,6 +17,7 @@ function askForToken(error = "") {
   byId("login-error").textContent = error;
   byId("login").hidden = false;
   byId("board").hidden = byId("forget").hidden = byId("verdict").hidden = true;
+  byId("token").focus();
 }
 
 function open() {

@@ -33,6 +33,12 @@ export const capitalised = (name) => name.charAt(0).toUpperCase() + name.slice(1
 export const remark = (words) => element("li", "faint", words);
 
 /**
+ * @param {(string | Node)[]} heading
+ * @param {Node[]} rows
+ */
+export const group = (heading, rows) => (rows.length > 0 ? [element("h3", "", ...heading), element("ul", "", ...rows)] : []);
+
+/**
  * @param {string} verb
  * @param {string | undefined} instant
  * @param {string} shard
@@ -60,14 +66,14 @@ export const sentences = (text) => element("p", "", playerText(text, 2048));
 /**
  * @param {Json} data An alert, or an item of a notice.
  * @param {string} shard
- * @param {string} raisedAt
+ * @param {string} [raisedAt]
  */
 export function alertRow(data, shard, raisedAt) {
   const tone = data.rule === "shard-down" ? "bad" : (TONES[data.level] ?? "warn");
   const head = title(tone, [data.rule, data.outcome ?? data.level].filter(Boolean).join(" "));
-  const dated = when("due", data.dueAt, shard) ?? when("last chance to claim", data.reclaimBy, shard) ?? when("noted", raisedAt, shard);
+  const dated = when("due", data.dueAt, shard) ?? when("last chance to claim", data.reclaimBy, shard) ?? (raisedAt && `noted on ${date(raisedAt)}`);
   // What an earlier release stored has no text.
   const said = data.text ? sentences(data.text) : line("", data.name ?? data.vendorName, placeOf(data));
   const whose = whereabouts(shard, data.serial, data.ownerName, data.acct && `account ${data.acct}`, data.ip);
-  return keyed(data.alertId ?? "", element("li", "", line("", head, dated), said, whose));
+  return keyed(data.alertId ?? "", element("li", "", line("", head, data.goods && `goods: ${data.goods}`, dated), said, whose));
 }

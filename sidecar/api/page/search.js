@@ -1,126 +1,88 @@
 // Answers a player's question, such as "when does my vendor go?".
+import { accountGroups } from "./account.js";
 import { get } from "./api.js";
-import { byId, element, number, playerText } from "./common.js";
-import { date, timeOfDay } from "./dates.js";
-import { alertRow, capitalised, line, remark, sentences, shardOf, title } from "./rows.js";
+import { byId, element, playerText } from "./common.js";
+import { timeOfDay } from "./dates.js";
+import { alertRow, capitalised, group, shardOf } from "./rows.js";
 import { thingRows } from "./things.js";
 
 /** @typedef {import("./common.js").Json} Json */
 
 const MOST_OF_AN_ACCOUNT = 200;
 const MOST_BY_NAME = 20;
-const MOST_ACCOUNTS = 3;
-
-/** @param {Json} event */
-function loginRow(event) {
-  const { derived, reason, via, ip } = event.data;
-  const verdict = title(derived?.verdict === "accepted" ? "good" : "warn", derived?.verdict ?? event.type);
-  return element("li", "", line("", date(event.time), verdict, reason, via && `at the ${via} server`, ip, shardOf(event)));
-}
-
-/** @param {Json} holder */
-const whereto = ({ way, to }) => `${way === "mail" ? "by mail" : "on Discord"} to ${to}`;
-
-/** @param {Json} one */
-function subscriptionRow(one) {
-  const { shard, subscribed, since, toldAt, told, ended, code, refusal } = one;
-  const facts = [
-    subscribed ? `On ${shard}, warnings go ${whereto(one)}, since ${date(since)}.` : `On ${shard}, no warnings are sent.`,
-    subscribed && (toldAt ? `Last told on ${date(toldAt)}: ${told}` : "No warning has been sent there yet."),
-    ended && `The player is told: ${ended}`,
-    code && (code.failure ? `No code could be sent ${whereto(code)}: ${code.failure}.` : `A code ${code.sent ? "has gone" : "is waiting to go"} ${whereto(code)}.`),
-    refusal && `A message waits, because ${refusal}.`,
-  ];
-  return element("li", "", ...facts.filter(Boolean).map(sentences));
-}
-
-/** @param {Json} event */
-function noticeRows(event) {
-  const { items, newsAt, more } = event.data;
-  return [
-    remark(`On ${shardOf(event)}, ${newsAt ? `with news on ${date(newsAt)}` : "with no news yet"}:`),
-    ...items.map((/** @type {Json} */ item) => alertRow(item, shardOf(event), item.at)),
-    ...(more ? [remark(`And ${number(more)} more.`)] : []),
-  ];
-}
 
 /**
- * @param {(string | Node)[]} heading
- * @param {Node[]} rows
- */
-const group = (heading, rows) => (rows.length > 0 ? [element("h3", "", ...heading), element("ul", "", ...rows)] : []);
-
-/**
- * What the account of that very name has comes first, so that similar names cannot push it out.
- * @param {string} route
- * @param {string} sought
+ * @param {Json} status
+ * @param {Record<string, string | number>} query
  * @param {AbortSignal} signal
- * @param {Record<string, string>} [query]
  */
-async function find(route, sought, signal, query) {
-  const pages = await Promise.all([
-    get(route, signal, { ...query, acct: sought, limit: MOST_OF_AN_ACCOUNT }),
-    get(route, signal, { ...query, q: sought, limit: MOST_BY_NAME }),
+async function find(status, query, signal) {
+  const topics = Object.entries(status.thingTopics);
+  const [alerts, things] = await Promise.all([
+    get("alerts", signal, { ...query, order: "urgency" }),
+    Promise.all(topics.map(([, topic]) => get(`state/${topic}`, signal, { ...query, items: "false" }))),
   ]);
-  /** @type {Map<string, Json>} */
-  const events = new Map(pages.flatMap((page) => page.items).map((event) => [event.id, event]));
-  return { events: [...events.values()], cut: pages.some((page) => page.next) };
+  /** @type {Json[]} */
+  const events = [alerts, ...things].flatMap((page) => page.items);
+  return {
+    alerts: /** @type {Json[]} */ (alerts.items),
+    owners: events.map(({ data }) => data.derived?.acct ?? data.acct),
+    cut: [alerts, ...things].some((page) => page.next),
+    things: topics.flatMap(([thing], at) => group([capitalised(thing)], thingRows(thing, things[at]?.items))),
+  };
 }
 
+/** @param {string} more */
+const asOfNow = (more) => element("p", "faint", `As of ${timeOfDay(new Date().toISOString())}. Each date holds only if nobody acts. ${more}`);
+
 /**
- * @param {string} sought
- * @param {AbortSignal} signal
+ * @param {(string | Node)[]} label
+ * @param {() => void} act
  */
-async function findThings(sought, signal) {
-  const { thingTopics } = await get("status", signal);
-  return Promise.all(
-    Object.entries(thingTopics).map(async ([thing, topic]) => {
-      const found = await find(`state/${topic}`, sought, signal, { items: "false" });
-      return { ...found, shown: group([capitalised(thing)], thingRows(thing, found.events)) };
-    }),
-  );
+function button(label, act) {
+  const made = element("button", "", ...label);
+  made.addEventListener("click", act);
+  return made;
 }
 
 /**
+ * The account of that very name, alone. Nothing where there is none.
  * @param {string} acct
+ * @param {Json} status
  * @param {AbortSignal} signal
  */
-async function accountGroups(acct, signal) {
-  const [notices, subscriptions, logins] = await Promise.all([
-    get("notices", signal, { acct }),
-    get("subscriptions", signal, { acct }),
-    get("logins", signal, { acct }),
-  ]);
-  return [
-    ...group(["Notice of ", playerText(acct)], notices.items.flatMap(noticeRows)),
-    ...group(["Subscription of ", playerText(acct)], subscriptions.items.map(subscriptionRow)),
-    ...group(["Recent logins of ", playerText(acct)], logins.items.map(loginRow)),
-  ];
+async function showAccount(acct, status, signal) {
+  const { alerts, owners, cut, things } = await find(status, { acct, limit: MOST_OF_AN_ACCOUNT }, signal);
+  const { known, shown } = await accountGroups(acct, alerts, status.outputs, signal);
+  if (!known && owners.length === 0) return [];
+  return [asOfNow(cut ? "This account has more than is shown. Search for a name or a serial to find one of the rest." : ""), ...shown, ...things];
 }
 
 /**
  * @param {string} sought
+ * @param {Json} status
+ * @param {(acct: string) => void} open
  * @param {AbortSignal} signal
  */
-async function search(sought, signal) {
-  const [things, alerts] = await Promise.all([findThings(sought, signal), find("alerts", sought, signal, { order: "urgency" })]);
-  const found = [...things, alerts];
-  const ofThings = things.flatMap(({ events }) => events.map(({ data }) => data.derived?.acct));
-  const owners = new Set([...ofThings, ...alerts.events.map(({ data }) => data.acct)].filter(Boolean));
-  const few = owners.size <= MOST_ACCOUNTS;
-  const accounts = new Set([sought.toLowerCase(), ...(few ? owners : [])]);
-  const groups = [
-    ...things.flatMap(({ shown }) => shown),
-    ...group(["Alerts"], alerts.events.map((event) => alertRow(event.data, shardOf(event), event.time))),
-    ...(await Promise.all([...accounts].map((acct) => accountGroups(acct, signal)))).flat(),
+async function showMatches(sought, status, open, signal) {
+  const query = { q: sought, limit: MOST_BY_NAME };
+  const [{ alerts, owners, cut, things }, notices] = await Promise.all([find(status, query, signal), get("notices", signal, query)]);
+  /** @type {Json[]} */
+  const told = notices.items;
+  const accounts = [...new Set([...owners, ...told.map(({ data }) => data.acct)].filter(Boolean))].sort();
+  const lost = told.flatMap((event) =>
+    event.data.items
+      .filter((/** @type {Json} */ item) => item.outcome)
+      .map((/** @type {Json} */ item) => alertRow({ acct: event.data.acct, ...item }, shardOf(event), item.at)),
+  );
+  if (owners.length + told.length === 0) return [element("p", "", "Nothing matches ", playerText(sought), ". A serial looks like 0x4000A1B2.")];
+  return [
+    asOfNow(cut || notices.next ? "More match than are shown." : ""),
+    element("p", "controls", ...accounts.map((acct) => button(["Account ", playerText(acct)], () => open(acct)))),
+    ...things,
+    ...group(["Alerts"], alerts.map((event) => alertRow(event.data, shardOf(event), event.time))),
+    ...group(["What has happened to these accounts"], lost),
   ];
-  if (groups.length === 0) return [element("p", "", "Nothing matches ", playerText(sought), ". A serial looks like 0x4000A1B2.")];
-  const notes = [
-    `As of ${timeOfDay(new Date().toISOString())}. Each date holds only if nobody acts.`,
-    found.some(({ cut }) => cut) && " More match than are shown; type more of the name.",
-    !few && " Search for one account to see its notice and logins.",
-  ];
-  return [element("p", "faint", ...notes), ...groups];
 }
 
 /** @param {AbortSignal} session */
@@ -129,14 +91,35 @@ export function offerSearch(session) {
   const results = byId("found");
   let request = new AbortController();
 
-  async function run() {
+  /** @param {string} acct */
+  function open(acct) {
+    input.value = acct;
+    void run(acct, true);
+  }
+
+  /**
+   * @param {string} sought
+   * @param {boolean} accountFirst
+   * @param {AbortSignal} signal
+   */
+  async function search(sought, accountFirst, signal) {
+    const status = await get("status", signal);
+    const own = accountFirst ? await showAccount(sought.toLowerCase(), status, signal) : [];
+    if (own.length === 0) return showMatches(sought, status, open, signal);
+    return [element("p", "", button(["Find every name with ", playerText(sought)], () => void run(sought, false))), ...own];
+  }
+
+  /**
+   * @param {string} sought
+   * @param {boolean} accountFirst
+   */
+  async function run(sought, accountFirst) {
     request.abort();
     request = new AbortController();
     const signal = AbortSignal.any([session, request.signal]);
-    const sought = input.value.trim();
     if (!sought) return results.replaceChildren();
     results.replaceChildren(element("p", "faint", "Searching…"));
-    const shown = await search(sought, signal).catch((error) => [element("p", "bad", `The search failed: ${error.message}.`)]);
+    const shown = await search(sought, accountFirst, signal).catch((error) => [element("p", "bad", `The search failed: ${error.message}.`)]);
     if (!signal.aborted) results.replaceChildren(...shown);
   }
 
@@ -144,9 +127,9 @@ export function offerSearch(session) {
     "submit",
     (event) => {
       event.preventDefault();
-      void run();
+      void run(input.value.trim(), true);
     },
     { signal: session },
   );
-  input.addEventListener("input", () => input.value === "" && void run(), { signal: session });
+  input.addEventListener("input", () => input.value === "" && void run("", true), { signal: session });
 }

@@ -35,15 +35,21 @@ function doubts({ shards, refusedLinks, probe, counters, kafka, outputs, journal
     if (link === "disconnected") found.push(`Shard ${name} is disconnected`);
     else if (late) found.push(`Shard ${name} has been silent for ${duration(silentSec)}`);
   }
+  for (const { name, rejected } of shards) {
+    if (rejected.length > 0) found.push(`Shard ${name} has had ${rejected.join(" and ")} frames rejected`);
+  }
   const connected = shards.some((/** @type {Json} */ shard) => shard.link !== "disconnected" || shard.down);
   if (!connected && found.length === 0) found.push("No shard is connected");
   if (kafka?.up && kafka.warnings.length > 0) found.push(`Kafka has ${counted(kafka.warnings.length, "warning")}`);
   if (journal.erasureUnfinished) found.push("An erasure was interrupted");
-  for (const output of outputs) if (!output.up && !output.off && output.kind !== "kafka") found.push(`${titleOf(output)} is failing`);
+  for (const output of outputs) {
+    if (output.off || output.kind === "kafka") continue;
+    if (!output.up) found.push(`${titleOf(output)} is failing`);
+    else if (output.stillAside) found.push(`${titleOf(output)} refuses ${counted(output.stillAside, "event")}`);
+  }
   if (probe.state === "unconfirmed") found.push("The login probe is unconfirmed");
   const neverCame = counters.framesMissed - counters.framesMissedRejected;
   if (neverCame > 0) found.push(`${counted(neverCame, "frame")} never came`);
-  if (counters.framesMissedRejected) found.push(`${counted(counters.framesMissedRejected, "frame")} could not be read; see the rejections`);
   return found;
 }
 

@@ -18,7 +18,8 @@ constexpr Position kMostInOneRound = 100'000;
 }  // namespace
 
 outputs::Follower::Identity IdentityOf(const Options& options) {
-  return {kOutputName, "", options.brokers, outputs::Follower::Claim::kHoldsBack};
+  return {kOutputName, "", options.brokers, outputs::Follower::Claim::kHoldsBack,
+          /*takes_notices=*/true};
 }
 
 absl::StatusOr<std::unique_ptr<Delivery>> Delivery::Make(Options options, outputs::Feed& feed,

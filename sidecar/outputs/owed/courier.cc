@@ -15,6 +15,7 @@ Memo MemoFor(const std::string& address_hash, const outputs::Feed& feed) {
   memo.added_at = std::min(memo.added_at, feed.end());  // A repair can shorten the journal.
   if (std::exchange(memo.address_hash, address_hash) != address_hash) {
     memo.tally.off = false;
+    memo.tally.posted_elsewhere = memo.tally.posted;
     memo.failures = 0;
     memo.paused_until = {};
   }

@@ -39,7 +39,7 @@ struct Memo {
     archive(5, self.paused_until)(6, tally.last_error)(7, tally.last_error_at)(8, tally.posted);
     archive(10, tally.set_aside)(11, self.aside)(12, tally.last_set_aside)(13, tally.missed_at);
     archive(14, self.debts)(15, self.queue_after)(16, self.lists_debts)(17, self.last_cure);
-    archive(18, self.quota);
+    archive(18, self.quota)(19, tally.posted_elsewhere);
   }
 };
 

@@ -36,3 +36,8 @@ def open_page(page: Page, sidecar: Sidecar) -> None:
     """Opens the status page, and waits until it follows the events."""
     page.goto(f"http://{sidecar.address('http')}/#token={sidecar.token()}")
     expect(page.locator("#events")).to_contain_text("as they come", timeout=20_000)
+
+
+def search(page: Page, text: str) -> None:
+    page.get_by_label("Account, character, shop or serial").fill(text)
+    page.keyboard.press("Enter")

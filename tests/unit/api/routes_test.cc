@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "gmock/gmock.h"
-#include "http/client.h"
+#include "transfer/web_client.h"
 
 namespace shardwire::api {
 namespace {
@@ -45,6 +45,7 @@ class FakeBackend : public Backend {
                                                            const std::string& /*who*/) override {
     return std::vector<notify::Account>();
   }
+  std::vector<Delivery> TraceNews(const std::string& /*acct*/) override { return {}; }
   std::string DataFolder() override { return {}; }
   absl::StatusOr<market::Found> SearchMarket(const market::Search& /*search*/) override {
     return market::Found{};
@@ -85,8 +86,10 @@ class FakeBackend : public Backend {
 
 class Routes : public ::testing::Test {
  protected:
-  http::Response Get(const std::string& target, const std::string& authorization = "Bearer r") {
-    return http::Send(server_->address(), {"GET", target, authorization}).value();
+  transfer::WebReply Get(const std::string& target, const std::string& authorization = "Bearer r") {
+    return transfer::WebClient::Ask(server_->address(),
+                                    {target, {"Authorization: " + authorization}})
+        .value();
   }
 
   FakeBackend backend_;
@@ -104,9 +107,9 @@ TEST_F(Routes, HealthAndReadinessAreOpen) {
 
 TEST_F(Routes, AllOfV1NeedsAToken) {
   for (const char* wrong : {"", "Bearer", "Bearer rr", "Basic r", "r"}) {
-    const http::Response response = Get("/v1/events", wrong);
+    const transfer::WebReply response = Get("/v1/events", wrong);
     EXPECT_EQ(response.status, 401) << wrong;
-    EXPECT_THAT(response.headers, Contains(Pair("WWW-Authenticate", StartsWith("Bearer"))));
+    EXPECT_THAT(response.headers, Contains(Pair("www-authenticate", StartsWith("Bearer"))));
   }
   EXPECT_EQ(Get("/v1/other", "").status, 401);
   EXPECT_EQ(Get("/v1/events", "bearer  a").status, 200);
@@ -133,7 +136,7 @@ TEST_F(Routes, ErrorsNameTheirCause) {
       {"/v1/events?after=broken", 503, "disk failed"},
       {"/v1/event", 404, "nearest is /v1/events"}};
   for (const auto& [target, status, cause] : cases) {
-    const http::Response response = Get(target);
+    const transfer::WebReply response = Get(target);
     EXPECT_EQ(response.status, status) << target;
     EXPECT_THAT(response.body, StartsWith("{\"code\":"));
     EXPECT_THAT(response.body, HasSubstr(cause));
@@ -141,8 +144,9 @@ TEST_F(Routes, ErrorsNameTheirCause) {
 }
 
 TEST_F(Routes, TakesGetAndHeadOnly) {
-  EXPECT_EQ(http::Send(server_->address(), {"HEAD", "/healthz"}).value().status, 200);
-  const http::Response response = http::Send(server_->address(), {"POST", "/healthz"}).value();
+  const http::Handler routes = MakeRoutes(backend_, {});
+  EXPECT_EQ(routes({"HEAD", "/healthz"}).status, 200);
+  const http::Response response = routes({"POST", "/healthz"});
   EXPECT_EQ(response.status, 405);
   EXPECT_THAT(response.headers, Contains(Pair("Allow", "GET, HEAD")));
 }

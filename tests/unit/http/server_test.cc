@@ -8,8 +8,8 @@
 #include <future>
 
 #include "gmock/gmock.h"
-#include "http/client.h"
 #include "http/peer.h"
+#include "transfer/web_client.h"
 
 namespace shardwire::http {
 namespace {
@@ -57,7 +57,7 @@ TEST(Server, RefusesWhatIsMalformedOrTooLarge) {
               StartsWith("HTTP/1.1 431"));
   EXPECT_THAT(Ask(*server, "POST / HTTP/1.1\r\nContent-Length: 102400\r\n\r\n" + filler),
               StartsWith("HTTP/1.1 413"));
-  EXPECT_EQ(Send(server->address(), {"POST", "/a", "", "body"}).value().body, "/abody");
+  EXPECT_EQ(transfer::WebClient::Ask(server->address(), {"/a", {}, "body"}).value().body, "/abody");
 }
 
 TEST(Server, ClosesARequestThatNeverEnds) {
@@ -125,7 +125,7 @@ TEST(Client, GivesUpOnASilentServer) {
                         release.get_future().wait();
                         return Response();
                       }).value();
-  EXPECT_THAT(Send(server->address(), {.target = "/"}, Millis(50)).status().ToString(),
+  EXPECT_THAT(transfer::WebClient::Ask(server->address(), {"/"}, Millis(50)).status().ToString(),
               HasSubstr("no answer from"));
   release.set_value();
 }

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "base/text.h"
+#include "os/secret.h"
 #include "schema/check.h"
 
 namespace shardwire::schema {
@@ -28,8 +29,9 @@ std::string InDialect(simdjson::dom::element schema, std::string_view dialect) {
 }
 
 TEST(OfficialSuites, HaveNoWrongAnswerAndAreMostlyAnswered) {
-  const std::filesystem::path root = PROJECT_ROOT "/../shared/json-schema-suite";
-  if (!std::filesystem::exists(root)) GTEST_SKIP() << "the suites are not at " << root;
+  const std::filesystem::path root = FromEnvironment("SHARDWIRE_SCHEMA_SUITE");
+  if (!std::filesystem::exists(root))
+    GTEST_SKIP() << "SHARDWIRE_SCHEMA_SUITE names no folder with the official suite";
   for (const Suite& suite : kSuites) {
     std::size_t total = 0;
     std::size_t answered = 0;

@@ -1,5 +1,6 @@
 """What the portal does with an event, wherever it came from."""
 
+import logging
 from sqlite3 import Connection
 
 from . import display, links, mail, owners
@@ -21,7 +22,12 @@ def handle(event: Json) -> None:
         if link and is_removal and has_ended(link, event):
             links.remove(db, link)
         elif link and event["type"] == "account.notice":
-            take_notice(db, link, event["data"])
+            try:
+                take_notice(db, link, event["data"])
+            except OSError as error:
+                if not mail.is_final(error):
+                    raise
+                logging.error("a mail is refused, so its news waits for the next one: %s", error)
 
 
 def has_ended(link: Link, removal: Json) -> bool:

@@ -91,7 +91,7 @@ def save(db: sqlite3.Connection, link: Link, **changes: Any) -> Link:
     return link
 
 
-def sign_in(account: Json) -> Link:
+def sign_in(account: Json, is_repeat: bool) -> Link:
     """The same owner keeps the confirmed address, whatever is typed, until another is confirmed."""
     shard, acct = account["shard"], account["acct"]
     with transaction() as db:
@@ -99,7 +99,9 @@ def sign_in(account: Json) -> Link:
         if not link or link.owner_of(account) != "same":
             link = Link(shard, acct, "", 0, new_token(), new_token(), new_token())
         created = owners.created(account) or link.acct_created
-        return save(db, link, linked_at=time.time(), acct_created=created)
+        # Whoever got an earlier confirmation, perhaps by a typing error, cannot use it any more.
+        token = link.confirm_token if is_repeat else new_token()
+        return save(db, link, linked_at=time.time(), acct_created=created, confirm_token=token)
 
 
 def remove(db: sqlite3.Connection, link: Link) -> None:

@@ -1,6 +1,5 @@
 """Sends mail by SMTP. Mails are plain text, and no header holds a name from the game."""
 
-import logging
 import re
 import smtplib
 import ssl
@@ -75,15 +74,13 @@ def send_notice(link: Link, notice: dict[str, Any]) -> None:
         "List-Unsubscribe": f"<{unsubscribe}>",
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
     }
-    try:
-        send(link.email, letter.subject(link.shard, notice), body, headers)
-    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError) as refusal:
-        # A spent quota, or a server that will not relay for us, is not this player's doing.
-        if isinstance(refusal, smtplib.SMTPDataError):
-            passes = refusal.smtp_code < 500 or "5.4.5" in str(refusal.smtp_error)
-        else:
-            code, words = refusal.recipients[link.email]
-            passes = code < 500 or words.startswith((b"5.4.5", b"5.7."))
-        if passes:
-            raise
-        logging.error("a mail is dropped, since it is refused for good: %s", refusal)
+    send(link.email, letter.subject(link.shard, notice), body, headers)
+
+
+def is_final(error: OSError) -> bool:
+    """A spent quota, or a server that will not relay for us, is not this player's doing."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        ((code, words),) = error.recipients.values()
+        return code >= 500 and not words.startswith((b"5.4.5", b"5.7."))
+    refused = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500
+    return refused and "5.4.5" not in str(error)

@@ -13,9 +13,11 @@ from werkzeug.exceptions import BadRequest, HTTPException
 from . import display, events, links, mail, sidecar
 from .settings import settings
 
-REFUSALS = {
+PROBLEMS = {
+    400: "No mail can be sent to that address. Check how you typed it.",
     404: "That code is wrong, used or too old. Type [link in the game for a new one.",
     429: "That was too many wrong codes. Try again in ten minutes.",
+    503: "This does not work right now. Try again in a few minutes.",
 }
 
 blueprint = Blueprint("pages", __name__)
@@ -58,7 +60,7 @@ def refused(error: HTTPException) -> ResponseReturnValue:
 def unavailable(error: OSError) -> ResponseReturnValue:
     logging.warning("the sidecar or the mail server failed: %s", error)
     again = "Try again" if request.endpoint == "pages.confirm" else ""
-    return say("This does not work right now. Try again in a few minutes.", 503, again)
+    return say(PROBLEMS[503], 503, again)
 
 
 @blueprint.get("/")
@@ -85,22 +87,23 @@ def link_account() -> ResponseReturnValue:
     check_csrf()
     email = request.form["email"].strip()
     if not mail.is_address(email):
-        return render_template("link.html", problem="That is not a mail address."), 400
+        return render_template("link.html", problem=PROBLEMS[400]), 400
     try:
         with one_sign_in:
             account = sidecar.redeem(request.form["code"][:100], request.remote_addr, csrf_token())
-            link = links.sign_in(account)
+            is_repeat = account.get("typed") == email
+            link = links.sign_in(account, is_repeat)
             is_new = not link.confirmed or link.email.lower() != email.lower()
-            if is_new and account.get("asked") != email:
+            if is_new and not is_repeat:
                 token = signer().dumps([link.confirm_token, email])
                 mail.send_confirmation(link.shard, email, token)
-                account["asked"] = email
+            account["typed"] = email
     except OSError as error:
-        status = error.code if isinstance(error, HTTPError) and error.code in REFUSALS else 503
         logging.warning("a sign-in failed: %s", error)
-        problem = REFUSALS.get(status, "That did not work. Check the address, and try again.")
-        return render_template("link.html", problem=problem), status
-    session.clear()
+        status = 400 if mail.is_final(error) else 503
+        if isinstance(error, HTTPError) and error.code in (404, 429):
+            status = error.code
+        return render_template("link.html", problem=PROBLEMS[status]), status
     session.update(link=link.session_token, asked=email if is_new else "")
     return redirect("/", 303)
 
@@ -129,12 +132,13 @@ def confirm(token: str) -> ResponseReturnValue:
     with links.transaction() as db:
         link = links.by_token("confirm", secret)
         if not link:
-            return say("This link is used, too old or cut off. Sign in to see your address.", 404)
+            return say("This link is too old or cut off. Sign in to see your address.", 404)
         if request.method != "POST":
             return say(f"Send warnings from {link.shard} to {email}?", button="Confirm")
-        # The links in the mails to any other address stop working.
-        tokens = {"confirm_token": links.new_token(), "unsubscribe_token": links.new_token()}
-        link = links.save(db, link, email=email, confirmed=True, mailed_news_at="", **tokens)
+        if not link.confirmed or link.email != email:
+            # The links in the mails to any other address stop working.
+            fresh = {"mailed_news_at": "", "unsubscribe_token": links.new_token()}
+            link = links.save(db, link, email=email, confirmed=True, **fresh)
         # If the warnings that stand cannot be mailed, nothing is confirmed yet.
         for notice in sidecar.state("notices", link):
             events.take_notice(db, link, notice)
@@ -146,7 +150,9 @@ def unsubscribe(token: str) -> ResponseReturnValue:
     with links.transaction() as db:
         if not (link := links.by_token("unsubscribe", token)):
             advice = "If mails still come, use the link in the latest one, or sign in."
-            return say(f"This link is used, too old or cut off, so nothing changed. {advice}", 404)
+            return say(
+                f"This link was used before, or is cut off, so nothing changed. {advice}", 404
+            )
         if request.method != "POST":
             return say("Stop the mails, and unlink this game account?", button="Unsubscribe")
         links.remove(db, link)

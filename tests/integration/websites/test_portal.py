@@ -143,8 +143,9 @@ def test_the_portal_keeps_the_confirmed_address_until_another_is_confirmed(sidec
     (mistyped,) = inbox.take("aldrik")
     assert [to for to, _ in portal.take(notice("aldric", item("Elm", now() + 1)))] == ["aldric"]
 
-    portal.link("aldric", now(), "moved")
+    assert portal.submit(give_code(sidecar, "aldric", now()), "aldric@example.org")[0] == 200
     assert fetch(address_in(mistyped, "confirm"), {})[0] == 404
+    portal.link("aldric", now(), "moved")
     old = re.search(r"http\S+/unsubscribe/\S+", first)[0]
     for link in old, old[:-5]:
         status, text = fetch(link, {})
@@ -158,11 +159,11 @@ def test_the_portal_confirms_only_with_the_warning_that_stands(sidecar, portal, 
     portal.serve(sidecar)
     portal.submit(give_code(sidecar, "aldric", now()), "aldric@example.org")
     confirm = address_in(inbox.take("aldric")[0], "confirm")
-    inbox.answer = "451 Try later"
-    status, text = fetch(confirm, {})
-    assert status == 503 and "<button>Try again" in text
+    for inbox.answer in "451 Try later", "550 5.7.1 Spam":
+        status, text = fetch(confirm, {})
+        assert status == 503 and "<button>Try again" in text
     inbox.answer = "250 OK"
-    assert fetch(confirm, {})[0] == 200
+    assert [fetch(confirm, {})[0] for _ in range(2)] == [200, 200]
     assert "Oak" in inbox.take("aldric")[0].get_content()
 
 
@@ -177,7 +178,7 @@ def test_the_portal_takes_a_form_that_is_sent_twice_and_signs_out_for_good(sidec
         "code": give_code(sidecar, "aldric", now()),
         "email": "aldric@example.org",
     }
-    pages = [fetch(f"{portal.url}/link", form, visitor)[1] for visitor in (first, second)]
+    pages = [fetch(f"{portal.url}/link", form, visitor)[1] for visitor in (first, second, first)]
     assert all("This is the account" in page for page in pages)
     inbox.take("aldric")
     assert portal.submit(form["code"], "stranger@example.org")[0] == 404
@@ -197,7 +198,18 @@ def test_the_portal_gives_up_only_a_mail_that_is_refused_for_good(
     portal.serve(sidecar)
     portal.add_link("aldric", now())
     inbox.answer = answer
-    assert post_event(portal.hook, notice("aldric", item("Oak", now()))) == status
+    oak = item("Oak", now())
+    assert post_event(portal.hook, notice("aldric", oak)) == status
+    inbox.answer = "250 OK"
+    ((_, text),) = portal.take(notice("aldric", oak))
+    assert "Oak" in text
+
+
+def test_the_portal_does_not_blame_the_address_while_the_sidecar_is_down(sidecar, portal):
+    portal.serve(sidecar)
+    sidecar.stop()
+    status, text = portal.submit("ABCDEFGH", "aldric@example.org")
+    assert status == 503 and "does not work right now" in text
 
 
 def test_the_portal_shows_the_notice_first_and_things_by_date_on_a_phone(sidecar, portal, page):

@@ -27,6 +27,9 @@ Delivery::Output FateOf(Position notice, outputs::Follower& follower) {
     const std::string of_topic = feed.concerns().Get()[Cat(kNoticesTopic)].text;
     fate.delivered = notice <= feed.settled() && of_topic.empty();
     if (!of_topic.empty()) fate.trouble = of_topic;
+  } else if (notice <= tagged::Decode<owed::Memo>(feed.memo()).notices_after) {
+    fate.trouble =
+        "its types left out notices at that time; under a new name, it posts all that stand";
   } else {
     owed::Claims claims;
     claims.Add({feed.cursor(), feed.memo()});

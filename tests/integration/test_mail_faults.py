@@ -192,5 +192,5 @@ def test_the_page_shows_the_trouble_and_one_accounts_subscription(game, mail, pa
     page.get_by_text("an address of that login as mail.from").wait_for()
     page.fill("#sought", "aldric")
     page.press("#sought", "Enter")
-    page.locator("#found").get_by_text("by mail to a…@example.org").wait_for()
+    page.locator("#found").get_by_text("warnings go by mail to a…@example.org").wait_for()
     assert "britannia: Your house is in danger" in page.inner_text("#found")

@@ -36,7 +36,7 @@ def test_says_of_each_item_whether_it_is_news_and_who_has_delivered_it(
     expect(page.locator(".tile[data-key=Kafka]")).to_contain_text("DeliveringNo backlog")
     oak = row_of(page, "aldric", "Oak")
     expect(oak).to_contain_text("Kafka has delivered it.")
-    expect(oak).to_contain_text(re.compile("Webhook site has yet to deliver .*500"))
+    expect(oak).to_contain_text(re.compile("Webhook site has not delivered .*500"))
     elm = row_of(page, "aldric", "Elm")
     expect(elm).to_contain_text("The quiet hours after the last news hold it back until")
     expect(elm).not_to_contain_text("deliver")
@@ -50,6 +50,25 @@ def test_says_of_each_item_whether_it_is_news_and_who_has_delivered_it(
     link.hello()
     link.deliver(beat(1, t=t + HOUR, seq=99))
     expect(row_of(page, "aldric", "Elm")).to_contain_text("because frames were lost")
+    expect(page.get_by_role("status")).to_contain_text("The news of 1 alert on britannia is held")
+
+
+def test_a_webhook_has_not_delivered_a_notice_from_before_it_took_notices(page, start, receiver):
+    settings, t = receiver.listen().settings(), now() - HOUR
+    sidecar = start(settings=settings | {"webhooks.site.types": "alert.raised"})
+    sidecar.deliver(idoc(1, "Aldric", t, t + 9 * HOUR, name="Oak"), beat(1, t=now()))
+    await_webhook(sidecar, backlog=0, posted=1)
+    sidecar.stop()
+    open_page(page, start(settings=settings))
+    expect(row_of(page, "aldric", "Oak")).to_contain_text("its types left out notices")
+
+
+def test_is_not_ready_while_the_shard_drops_frames(page, sidecar):
+    link = sidecar.tcp()
+    link.hello(options={"heartbeatSec": 600})
+    link.deliver(beat(1, t=now(), seq=1, dropped=7))
+    open_page(page, sidecar)
+    expect(page.get_by_role("status")).to_have_text("Shard britannia has dropped 7 frames")
 
 
 def test_says_whether_the_sidecar_has_mailed_it(page, start_with_mail, mail):

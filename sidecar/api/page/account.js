@@ -50,7 +50,7 @@ function whyNotNews({ until, quiet, heldBecause }) {
 function bySubscription(item, subscription, outputs) {
   if (!subscription?.subscribed) {
     const isOffered = outputs.some((output) => output.subscribers !== undefined);
-    return isOffered ? [step("warn", "The sidecar sends no message, because the account is not subscribed.")] : [];
+    return isOffered ? [step("warn", "The sidecar sends no message now, because the account is not subscribed. An ended subscription leaves no record of its messages.")] : [];
   }
   if (subscription.newsAt >= item.newsAt && !subscription.leftOut.includes(item.alertId)) return [step("good", `It was sent ${whereto(subscription)}.`)];
   const way = outputs.find(({ kind }) => kind === subscription.way);
@@ -62,7 +62,7 @@ function bySubscription(item, subscription, outputs) {
 /** @param {Json} output */
 function byOutput(output) {
   if (output.delivered) return step("good", `${titleOf(output)} has delivered it.`);
-  return step("warn", `${titleOf(output)} has yet to deliver the latest notice: ${output.trouble ?? "it waits for its turn"}.`);
+  return step("warn", `${titleOf(output)} has not delivered the latest notice: ${output.trouble ?? "it waits for its turn"}.`);
 }
 
 /**

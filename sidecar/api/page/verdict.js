@@ -35,8 +35,10 @@ function doubts({ shards, refusedLinks, probe, counters, kafka, outputs, journal
     if (link === "disconnected") found.push(`Shard ${name} is disconnected`);
     else if (late) found.push(`Shard ${name} has been silent for ${duration(silentSec)}`);
   }
-  for (const { name, rejected } of shards) {
+  for (const { name, rejected, dropped, heldNews } of shards) {
     if (rejected.length > 0) found.push(`Shard ${name} has had ${rejected.join(" and ")} frames rejected`);
+    if (dropped) found.push(`Shard ${name} has dropped ${counted(dropped, "frame")}`);
+    if (heldNews) found.push(`The news of ${counted(heldNews, "alert")} on ${name} is held`);
   }
   const connected = shards.some((/** @type {Json} */ shard) => shard.link !== "disconnected" || shard.down);
   if (!connected && found.length === 0) found.push("No shard is connected");

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "base/tagged.h"
+#include "event/own_kinds.h"
 
 namespace shardwire::owed {
 namespace {
@@ -85,6 +86,7 @@ void EventCourier::Save() {
   if (sorter_.taken() < sorter_.read_through())
     stored.queue_after = std::min(stored.queue_after.value_or(sorter_.taken()), sorter_.taken());
   stored.lists_debts = true;
+  if (!sorter_.wants().Has(kAccountNotice.name)) stored.notices_after = sorter_.read_through();
   feed().Remember(tagged::Encode(stored));
   feed().Confirm(sorter_.read_through());
 }

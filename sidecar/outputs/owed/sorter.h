@@ -25,6 +25,7 @@ class Sorter {
   // Whether the ledger holds all that an earlier run had left.
   bool restored() const { return unrestored_.empty() && read_through_ >= stored_cursor_; }
 
+  const Wants& wants() const { return wants_; }
   Position read_through() const { return read_through_; }
   // Wanted events that found no room, and the place before the first of them.
   std::int64_t overflow() const { return overflow_; }

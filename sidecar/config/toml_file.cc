@@ -59,9 +59,10 @@ absl::StatusOr<std::vector<TomlEntry>> ParseToml(std::string_view text, std::str
     if (const std::size_t number = why.find(": '"); number != std::string::npos)
       why = why.substr(0, number) + ": put the value in quotes";
     const std::vector<absl::string_view> lines = absl::StrSplit(Absl(text), '\n');
-    if (const std::size_t at = error.source().begin.line - 1; at < lines.size() &&
-                                                              absl::StrContains(lines[at], '\\') &&
-                                                              absl::StrContains(lines[at], '"'))
+    const std::size_t at = error.source().begin.line - 1;
+    if ((why.find("parsing string") != std::string::npos ||
+         why.find("parsing unicode") != std::string::npos) &&
+        at < lines.size() && absl::StrContains(lines[at], '\\'))
       why += Cat("; ", kUseSingleQuotes);
     if (why.find("value type") != std::string::npos) why += "; put a text in quotes";
     return Invalid(file, ":", error.source().begin.line, ": ", why);

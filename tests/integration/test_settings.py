@@ -38,6 +38,12 @@ def test_a_windows_path_in_double_quotes_is_refused_with_the_cure(write, line):
     assert "shardwire.toml:1" in result.stdout and "single quotes" in result.stdout
 
 
+def test_another_mistake_beside_a_backslash_gets_no_advice_about_paths(write):
+    line = r'probe.password "a\\b"'
+    result = shardwire("doctor", "--config", write("shardwire.toml", f"{line}\n"))
+    assert "shardwire.toml:1" in result.stdout and "single quotes" not in result.stdout
+
+
 def test_a_secret_is_read_from_beside_the_settings(start, write, mail):
     write("key", mail.password + "\r\n")
     config = write("shardwire.toml", '[mail]\npassword = "${file:key}"\n')

@@ -13,12 +13,12 @@ with_debian_lists() {
 debian_apt() { with_debian_lists apt-get -qq "$@"; }
 debian_cache() { with_debian_lists apt-cache "$@"; }
 
-# Usage: update_debian_lists [SUITE...]. The programs of Debian 12, and the sources of each SUITE.
+# Usage: update_debian_lists TYPE:SUITE..., as in deb:bookworm deb-src:trixie-security.
 update_debian_lists() {
   local mirror suite signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
   mirror=$(sed -n 's/^DEF_MIRROR="\(.*\)"$/\1/p' /usr/sbin/debootstrap)
   mkdir -p "$cache"/debian/{lists,archives}/partial
-  for suite in deb:bookworm{,-security} "${@/#/deb-src:}"; do
+  for suite in "$@"; do
     case $suite in
       *-security) echo "${suite%:*} $signed $mirror-security ${suite#*:} main" ;;
       *) echo "${suite%:*} $signed $mirror ${suite#*:} main" ;;

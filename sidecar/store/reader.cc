@@ -29,7 +29,7 @@ absl::StatusOr<Reader> Reader::OpenFile(const std::string& path) {
 }
 
 absl::Status Reader::CopyTo(const std::string& path) {
-  const absl::Status copied = database_->Run("VACUUM INTO ?", path);
+  absl::Status copied = database_->Run("VACUUM INTO ?", path);
   if (copied.ok() || absl::IsDataLoss(copied)) return copied;
   // The message names the journal, which was only read.
   return Failure(copied.message().substr(copied.message().rfind(": ") + 2));

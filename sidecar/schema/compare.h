@@ -14,7 +14,7 @@ enum class Breaks { kNobody, kEmitters, kConsumers, kBoth };
 
 struct Change {
   std::string pointer;  // Into the new schema; for what was removed, where it would be.
-  std::string reason;   // A code from docs/compat.md.
+  std::string reason;   // A code from docs/schemas.md.
   Breaks breaks = Breaks::kNobody;
   std::string message;
   // Small JSON values that the validator has found only one of the schemas to accept, or empty.

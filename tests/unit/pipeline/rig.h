@@ -1,5 +1,5 @@
 // The real sidecar between a fake emitter, disk and broker, on one thread. A seed decides all.
-// Every step checks the invariants of docs/walkthrough.md, and throws where one is broken.
+// Every step checks the invariants of docs/internals/contributing.md, and throws on a breach.
 #pragma once
 
 #include <gtest/gtest.h>

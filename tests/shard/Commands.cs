@@ -238,7 +238,12 @@ namespace ShardwireTests
             var told = new List<string>();
             Action<int, string, bool> listen = (hue, text, ascii) => told.Add(text);
             from.OnSendMessage += listen;
+            // It sees what the game's logger sees, which on master needs a connected client.
+            CommandEventHandler log = used => System.IO.File.AppendAllText(
+                "Logs/Typed.log", $"{from.Account.Username} used command '{used.Command} {used.ArgString}'\n");
+            EventSink.Command += log;
             CommandSystem.Handle(from, CommandSystem.Prefix + command);
+            EventSink.Command -= log;
             from.OnSendMessage -= listen;
             return string.Join("\n", told);
         }

@@ -2,8 +2,6 @@
 
 import itertools
 import re
-import ssl
-import subprocess
 import time
 
 import pytest
@@ -12,6 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from harness import shardwire, wait_for
 from harness.accounts import removed
 from harness.frames import HOUR, T, beat, data_of, house, login, padded, types, vendor_due
+from harness.mail_server import make_certificate, server_context
 from harness.receiver import SECRET, URL_TOKEN, Answer, await_webhook, check_signature
 from harness.sidecar import FREE_PORTS
 
@@ -213,15 +212,10 @@ def test_webhook_test_shows_the_answer_and_no_secret(receiver):
     [("IP:127.0.0.1", True, True), ("IP:127.0.0.1", False, False), ("DNS:a.test", True, False)],
 )
 def test_tls_is_verified(receiver, tmp_path, issued_for, trusted, works):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    files = ["-keyout", key, "-out", certificate, "-addext", f"subjectAltName={issued_for}"]
-    subprocess.run([*request.split(), *files], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    certificate = make_certificate(tmp_path / "both.pem", issued_for)
     env = {"SSL_CERT_FILE": str(certificate) if trusted else ""}
     receiver.answer = check_signature
-    settings = receiver.listen(context).settings()
+    settings = receiver.listen(server_context(certificate)).settings()
     result = shardwire("webhook", "test", "site", *flags(settings), env=env)
     assert (result.returncode == 0, bool(receiver.posts)) == (works, works)
     assert works or "certificate" in result.stdout

@@ -14,9 +14,6 @@ namespace Shardwire
 
         public string Kind => Text("kind");
 
-        /// <summary>The names of the strings, numbers and booleans.</summary>
-        public IEnumerable<string> Names => _scalars.Keys;
-
         /// <exception cref="InvalidDataException">The line is not a JSON object.</exception>
         public static Reply Parse(string line)
         {

@@ -1,4 +1,4 @@
-"""The whole overlay, compiled against the stand-in for ServUO in tests/emitter/game."""
+"""The whole emitter, compiled against the stand-in for ServUO in tests/emitter/game."""
 
 import json
 import struct

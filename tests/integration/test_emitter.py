@@ -1,4 +1,4 @@
-"""The overlay's link, queue and JSON writer, compiled with mcs, against the real sidecar."""
+"""The emitter's link, queue and JSON writer, compiled with mcs, against the real sidecar."""
 
 import json
 import select
@@ -282,7 +282,7 @@ def test_a_refusal_is_logged_once_and_retried_ever_more_slowly(mock, emit):
         times.append(time.monotonic())
     assert times[3] - times[2] > 0.9
     [line] = emitter.status("log")
-    assert "It says: 6 ***. This overlay speaks protocol 5. Run `shardwire install-overlay`" in line
+    assert "It says: 6 ***. This emitter speaks protocol 5. Run `shardwire install-overlay`" in line
 
 
 def test_the_http_port_by_mistake_is_named(mock, emit):

@@ -1,4 +1,4 @@
-"""The whole overlay, compiled against the stand-in in tests/emitter/game, and the real sidecar."""
+"""The whole emitter, compiled against the stand-in in tests/emitter/game, and the real sidecar."""
 
 import hashlib
 import json
@@ -509,7 +509,7 @@ def test_with_no_address_there_is_no_link_command(game):
     assert "has no LinkUrl" in game.type("Shardwire link", game.staff())
 
 
-@pytest.mark.parametrize("add", ["AddShardsOwn", "AddShardsOwnAfterOverlay"])
+@pytest.mark.parametrize("add", ["AddShardsOwn", "AddShardsOwnAfterEmitter"])
 @pytest.mark.parametrize("level", ["Player", "GameMaster"])
 def test_whoever_could_use_the_shards_own_command_keeps_it(game, add, level):
     game.configure(LinkUrl=LINK_URL)

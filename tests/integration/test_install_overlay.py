@@ -19,7 +19,7 @@ def servuo(write):
     return write("my shard/ServUO.exe", "").parent
 
 
-def test_it_adds_the_whole_overlay_and_nothing_else(servuo):
+def test_it_adds_the_whole_emitter_and_nothing_else(servuo):
     expected = files(servuo)
     expected["Config/Shardwire.cfg"] = (OVERLAY / "Shardwire.cfg").read_bytes()
     for name, text in files(OVERLAY / "Shardwire").items():

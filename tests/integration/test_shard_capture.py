@@ -1,4 +1,4 @@
-"""Frames that the overlay sent from a running ServUO, as tests/shard/record_capture.py played."""
+"""Frames that the emitter sent from a running ServUO, as tests/shard/record_capture.py played."""
 
 import json
 from datetime import datetime, timedelta

@@ -51,7 +51,7 @@ namespace ShardwireTests
             entity.Delete();
         }
 
-        // Counts in the world itself, and not in the lists that the overlay reads.
+        // Counts in the world itself, and not in the lists that the emitter reads.
         public static int Census(string of)
         {
             return of == "houses"

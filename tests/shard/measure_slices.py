@@ -1,4 +1,4 @@
-"""How long the overlay holds the game thread in a large world: scripts/test-shard --measure."""
+"""How long the emitter holds the game thread in a large world: scripts/test-shard --measure."""
 
 import json
 import os

@@ -95,7 +95,7 @@ namespace Shardwire
                 case "bad-token":
                     return $"Set Token in {Config} to the sidecar's SHARDWIRE_LINK_TOKEN, and restart the shard.";
                 case "protocol-mismatch":
-                    return $"It says: {message}. This overlay speaks protocol {Number(Protocol.Version)}. " +
+                    return $"It says: {message}. This emitter speaks protocol {Number(Protocol.Version)}. " +
                         "Run `shardwire install-overlay` with the sidecar's own binary, " +
                         "then compile the scripts and restart the shard.";
                 case "bad-hello":

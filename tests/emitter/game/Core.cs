@@ -1,5 +1,5 @@
-// A stand-in for the game: the members that the overlay uses, and as little behaviour as a test needs.
-// It shows that the overlay compiles and what it sends. Only tests/shard shows that this is true to ServUO.
+// A stand-in for the game: the members that the emitter uses, and as little behaviour as a test needs.
+// It shows that the emitter compiles and what it sends. Only tests/shard shows that this is true to ServUO.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -87,7 +87,7 @@ namespace Server
         public static Action<EventArgs> Shutdown { get; set; }
         public static Action<EventArgs> Crashed { get; set; }
 
-        // The verdict is reached after the overlay's handler has run.
+        // The verdict is reached after the emitter's handler has run.
         public static void LogIn(string name, string address, bool rightPassword)
         {
             var state = new Network.NetState(null, null) { Address = IPAddress.Parse(address) };
@@ -203,8 +203,8 @@ namespace Server.Commands
         public static void AddShardsOwn(string name, AccessLevel level) =>
             Register(name, level, command => command.Mobile.SendMessage("the shard's own"));
 
-        // As a script that is initialised after the overlay, before any timer runs.
-        public static void AddShardsOwnAfterOverlay(string name, AccessLevel level)
+        // As a script that is initialised after the emitter, before any timer runs.
+        public static void AddShardsOwnAfterEmitter(string name, AccessLevel level)
         {
             Shardwire.Emitter.Initialize();
             AddShardsOwn(name, level);

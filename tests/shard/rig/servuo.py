@@ -1,4 +1,4 @@
-"""A copy of a ServUO installation, with the overlay and the scaffolding, and its process."""
+"""A copy of a ServUO installation, with the emitter and the scaffolding, and its process."""
 
 import json
 import os
@@ -39,7 +39,7 @@ class ServUO:
         (folder / "Config/Shardwire.cfg").unlink(missing_ok=True)
         installed = shardwire("install-overlay", folder)
         assert installed.returncode == 0, installed.stderr
-        # The binary carries the overlay as it was when it was built.
+        # The binary carries the emitter as it was when it was built.
         shutil.copytree(
             ROOT / "overlay/Shardwire", folder / "Scripts/Custom/Shardwire", dirs_exist_ok=True
         )

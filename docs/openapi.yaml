@@ -180,7 +180,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
-      summary: Fails while a configured broker is unreachable or intake is paused.
+      summary: Fails while a configured broker is unreachable, a topic's events wait, or intake is paused.
       security: []
       responses:
         "200":

@@ -1,11 +1,12 @@
 """The manual's links lead somewhere, its settings load, and its commands run."""
 
+import json
 import re
 import signal
 import socket
 import subprocess
 import textwrap
-import time
+from datetime import datetime
 
 import pytest
 
@@ -19,7 +20,13 @@ PAGES = [
 ]
 # These build the project or change the machine. tests/release and test_install.py run their like.
 NOT_RUN = ("scripts/", "cmake ", "npx ", "sudo apt ", "sudo systemctl ", "sudo cat ")
-ENDLESS = re.compile(r"shardwire (demo|run|simulate|tail)\b")
+# The commands that do not end, and what each prints once it is at work.
+ENDLESS = {
+    "demo": r"The status page: ",
+    "run": r"\bready\n",
+    "simulate": r"link code for aldric: (\S+) ",
+    "tail": r"server\.hello",
+}
 
 
 def blocks(page, language):
@@ -100,26 +107,36 @@ class Reader:
             {"HOME": str(folder), "XDG_CONFIG_HOME": "", "XDG_DATA_HOME": "", "PATH": path}
         )
         self.running = []
+        self.outputs = []
 
     def start(self, command):
         for usual, own in self.theirs.items():
             command = command.replace(usual, own)
         shell = ["bash", "-o", "pipefail", "-c", command]
-        return subprocess.Popen(shell, cwd=self.folder, env=self.env, stdout=subprocess.DEVNULL)
+        output = self.folder / f"output-{len(self.outputs)}"
+        self.outputs.append(output)
+        with output.open("wb") as file:
+            return subprocess.Popen(shell, cwd=self.folder, env=self.env, stdout=file, stderr=file)
 
-    def succeeds(self, command):
-        return self.start(command).wait(30) == 0
+    def printed(self):
+        return self.outputs[-1].read_text()
+
+    def finish(self, command):
+        assert self.start(command).wait(30) == 0, (command, self.printed())
+        return self.printed()
 
     def follow(self, command):
-        if not ENDLESS.match(command):
-            assert self.succeeds(command), command
-            return
-        if command.startswith("shardwire run"):
+        """Returns what it prints, or for an endless command the match of its sign of life."""
+        name = re.match(r"shardwire (\w+)|", command)[1]
+        if name not in ENDLESS:
+            return self.finish(command)
+        if name == "run":
             self.stop()
         self.running.append(self.start(command))
-        time.sleep(0.7)
-        wait_for(lambda: self.succeeds("shardwire status"), command)
+        sign = wait_for(lambda: re.search(ENDLESS[name], self.printed()), command)
+        wait_for(lambda: self.start("shardwire status").wait(30) == 0, command)
         assert self.running[-1].poll() is None, command
+        return sign
 
     def stop(self):
         while self.running:
@@ -148,12 +165,14 @@ def test_the_commands_run(page, tmp_path, write, own_kind, broker, prefix):
             "shardwire setup ServUO --listen 127.0.0.1:7788 --http 127.0.0.1:7780" + kafka
         )
         reader.follow("shardwire run")
-        reader.follow("shardwire simulate --connect 127.0.0.1:7788 --shard britannia")
+        play = "shardwire simulate --connect 127.0.0.1:7788 --shard britannia --link aldric"
+        code = reader.follow(play)[1]
         for command in commands(page):
-            reader.follow(
-                command.replace(
-                    "curl ", "curl -sS --fail " if "/v1/links" not in command else "curl -sS "
-                )
-            )
+            typed = command.replace("curl ", "curl -sS --fail ").replace("ABCD-EFGH-JKMN", code)
+            printed = reader.follow(typed)
+            if "/v1/links" in command:
+                answer = json.loads(printed)
+                assert datetime.fromisoformat(answer.pop("acctCreated")).tzinfo
+                assert answer == {"shard": "britannia", "acct": "aldric"}
     finally:
         reader.stop()

@@ -92,6 +92,6 @@ def test_an_attempt_is_unsettled_after_5_s_of_silence_but_not_when_just_sent(lis
     with closing(TcpLink(address)) as link:
         link.hello()
         link.deliver(attempt | {"seq": 1})
-        time.sleep(5.1)
+        time.sleep(5.1)  # The silence is the input.
         link.deliver(attempt | {"seq": 2})
     assert interrupt(check) == (1, [(2, "attempt-unsettled")])

@@ -1,10 +1,8 @@
 """News is true when it goes out, and a save is no outage: section 14 of the contract."""
 
-import time
-
 import pytest
 
-from harness import replay, wait_for
+from harness import replay
 from harness.accounts import MINUTE, falling, serials, tick
 from harness.frames import T, beat, data_of, hello, house, instant, login, sweep
 
@@ -82,12 +80,14 @@ def test_shard_down_waits_for_a_save(start, ending):
     link = sidecar.tcp()
     link.hello()
     link.deliver(beat(1, seq=1), save("begin") | {"seq": 2})
-    time.sleep(1.5)
-    (shard,) = sidecar.get("/v1/status").json()["shards"]
-    assert (shard["saving"], shard["late"], sidecar.events(topic="alerts")) == (True, False, [])
+    # This one falls silent later, so its alert shows that the other's time has passed.
+    sidecar.deliver(beat(1), shard="siege")
+    assert [e["source"] for e in sidecar.await_events(1, topic="alerts")] == ["/shards/siege"]
+    shard, _ = sidecar.get("/v1/status").json()["shards"]
+    assert (shard["saving"], shard["late"]) == (True, False)
     if ending == "end":
         link.deliver(save("end") | {"seq": 3})
     else:
         link.close()
-    (raised,) = wait_for(lambda: sidecar.events(topic="alerts"), "shard-down")
-    assert raised["data"]["rule"] == "shard-down"
+    _, raised = sidecar.await_events(2, topic="alerts")
+    assert (raised["source"], raised["data"]["rule"]) == ("/shards/britannia", "shard-down")

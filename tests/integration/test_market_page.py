@@ -223,9 +223,15 @@ def test_a_late_answer_does_not_replace_a_newer_one(page, market):
     expect(page.get_by_role("status")).to_have_text("Searching…")
     page.get_by_role("searchbox").fill("iron")
     expect(titles(page)).to_have_text(["100 Iron Ingots"])
-    with page.expect_event("requestfinished", lambda request: "in=title" not in request.url):
+    # The timer fires only once the page has done all that it does with that answer.
+    page.evaluate("""() => {
+        const read = Response.prototype.text;
+        Response.prototype.text = function () {
+            return read.call(this).finally(() => setTimeout(() => console.log(this.url)));
+        };
+    }""")
+    with page.expect_console_message(lambda m: "market?" in m.text and "in=title" not in m.text):
         held[0].continue_()
-    page.wait_for_timeout(200)
     assert titles(page).all_inner_texts() == ["100 Iron Ingots"]
 
 

@@ -4,7 +4,6 @@ import itertools
 import socketserver
 import sqlite3
 import threading
-import time
 from contextlib import closing
 
 import pytest
@@ -152,7 +151,9 @@ def test_a_proxy_that_wants_a_password_is_named(receiver, scheme):
         def handle(self):
             self.request.recv(65536)
             self.request.sendall(b"HTTP/1.1 407 Who are you\r\nContent-Length: 0\r\n\r\n")
-            time.sleep(0.1)
+            # To close with a part of the request unread would reset the connection.
+            while self.request.recv(65536):
+                pass
 
     with socketserver.TCPServer(("127.0.0.1", 0), Proxy) as proxy:
         threading.Thread(target=proxy.handle_request, daemon=True).start()

@@ -191,7 +191,7 @@ def test_an_open_reader_holds_up_no_ack(start):
             began = time.monotonic()
             link.deliver(frame)
             assert time.monotonic() - began < 1.5
-            time.sleep(0.05)
+            time.sleep(0.05)  # Spreads the frames over several rounds of retention.
     assert len(sidecar.events()) < 59
 
 

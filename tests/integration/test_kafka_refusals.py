@@ -1,7 +1,6 @@
 """A broker that answers no: to a topic, to one record, or to the producer itself."""
 
 import shutil
-import time
 from contextlib import closing
 
 import pytest
@@ -32,10 +31,15 @@ def test_events_wait_for_a_missing_topic(start_with_kafka, broker, prefix, mode)
 
 
 def test_events_wait_for_enough_brokers(start_with_kafka):
-    sidecar = start_with_kafka(settings={"kafka.replicas": 3})
+    shows_requests = {"kafka.properties.debug": "protocol", "log.level": "debug"}
+    sidecar = start_with_kafka(settings={"kafka.replicas": 3} | shows_requests)
     sidecar.deliver(beat(1))
     await_trouble(sidecar, "cannot create", "kafka.replicas")
-    time.sleep(4)  # Past the tries that a passing fault gets.
+    wait_for(
+        lambda: sidecar.log.count("Sent CreateTopicsRequest") > 3,
+        "more tries than a passing fault gets",
+        60,
+    )
     await_trouble(sidecar, "cannot create", "kafka.replicas")
     assert "carrying on" not in sidecar.log
 

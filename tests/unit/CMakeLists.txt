@@ -24,6 +24,8 @@ foreach(source ${sources})
   target_sources(${folder}_test PRIVATE ${source})
 endforeach()
 
+target_link_libraries(outputs_test PRIVATE sw_outputs_webhook sw_outputs_mail sw_outputs_market
+                                           sw_intake)
 # The fault tests bring their own shard and disk.
 target_link_libraries(pipeline_test PRIVATE sw_simulate SQLite::SQLite3)
 target_link_libraries(store_test PRIVATE SQLite::SQLite3)

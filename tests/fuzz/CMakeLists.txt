@@ -10,5 +10,6 @@ endfunction()
 # The framer's one file, since the rest of link/ is slow to compile.
 shardwire_fuzzer(framer sw_base ${PROJECT_SOURCE_DIR}/sidecar/link/framer.cc)
 shardwire_fuzzer(instant sw_base)
+shardwire_fuzzer(intake sw_intake)
 shardwire_fuzzer(schema sw_schema)
 target_link_libraries(instant_fuzzer PRIVATE absl::time)

@@ -1,6 +1,8 @@
 #include "http/server.h"
 
-#ifndef _WIN32
+#ifdef _WIN32
+#include <boost/system/error_code.hpp>
+#else
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -39,9 +41,9 @@ std::string Ask(const Server& server, std::string_view bytes) {
 }
 
 TEST(Server, AnswersRequestsOnOneConnectionInOrder) {
-  EXPECT_THAT(Ask(*Start(), "GET /first HTTP/1.1\r\n\r\n" + std::string(kLastRequest)),
-              testing::AllOf(HasSubstr("keep-alive"), HasSubstr("/firstHTTP/1.1 200 OK"),
-                             testing::EndsWith("/last")));
+  const std::string both = Ask(*Start(), "GET /first HTTP/1.1\r\n\r\n" + std::string(kLastRequest));
+  ASSERT_THAT(both, AllOf(HasSubstr("/firstHTTP/1.1 200 OK"), EndsWith("/last")));
+  EXPECT_THAT(both.substr(0, both.find("/first")), HasSubstr("keep-alive"));
 }
 
 TEST(Server, HeadGivesTheLengthAndNoBody) {
@@ -114,9 +116,15 @@ TEST(Server, AcceptsAgainAfterRunningOutOfDescriptors) {
 #endif
 
 TEST(Server, NamesAnAddressThatIsTaken) {
+#ifdef _WIN32
+  constexpr int kWsaAddressInUse = 10048;  // Windows words it in the user's language.
+  const std::string reason = boost::system::system_category().message(kWsaAddressInUse);
+#else
+  const std::string reason = "in use";
+#endif
   const auto server = Start();
   EXPECT_THAT(Server::Start(server->address(), Echo).status().ToString(),
-              AllOf(HasSubstr(server->address().ToString()), HasSubstr("cannot serve")));
+              AllOf(HasSubstr(server->address().ToString()), HasSubstr(reason)));
 }
 
 TEST(Client, GivesUpOnASilentServer) {
@@ -126,7 +134,7 @@ TEST(Client, GivesUpOnASilentServer) {
                         return Response();
                       }).value();
   EXPECT_THAT(transfer::WebClient::Ask(server->address(), {"/"}, Millis(50)).status().ToString(),
-              HasSubstr("no answer from"));
+              AllOf(HasSubstr("no answer from"), HasSubstr("did not answer in time")));
   release.set_value();
 }
 

@@ -9,7 +9,6 @@ from harness.browser import chromium
 from harness.discord_api import DiscordApi
 from harness.mail_server import MailServer, make_certificate
 from harness.receiver import Receiver
-from stand_in import Game, compile_game
 
 
 @pytest.fixture
@@ -139,20 +138,3 @@ def simulate():
     for shard in started:
         shard.kill()
         shard.wait()
-
-
-@pytest.fixture(scope="session")
-def programs(tmp_path_factory):
-    """One for the rules from before Age of Shadows, and one for a server that has lost them."""
-    folder = tmp_path_factory.mktemp("game")
-    for rules in ("NEW_RULES", "OLD_RULES"):
-        compile_game(folder / rules, f"-d:{rules}")
-    return folder
-
-
-@pytest.fixture
-def game(request, programs, tmp_path, sidecar):
-    game = Game(programs / getattr(request, "param", "NEW_RULES"), tmp_path, sidecar)
-    yield game
-    game.close()
-    assert "fault" not in game.console or "A test asked for this." in game.console

@@ -78,11 +78,13 @@ def scram_doctor(tmp_path_factory, certificate):
 
 @pytest.fixture(scope="session")
 def integration():
-    """Runs tests of tests/integration on another program."""
+    """Runs files of tests/integration on another program. "mail" names test_mail.py."""
 
-    def run_tests(program, *arguments):
-        command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *arguments]
+    def run_tests(program, names, *flags):
+        folder = ROOT / "tests/integration"
+        files = [next(folder.glob(f"*/test_{name}.py")) for name in names.split()]
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=short", *files, *flags]
         env = os.environ | {"SHARDWIRE_BINARY": str(program)}
-        return subprocess.run(command, cwd=ROOT / "tests/integration", env=env).returncode
+        return subprocess.run(command, cwd=folder, env=env).returncode
 
     return run_tests

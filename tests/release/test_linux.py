@@ -65,9 +65,9 @@ def test_it_finds_names_and_certificates(
 def test_the_main_integration_tests_pass(bundle, integration):
     files = "link kafka kafka_kills kafka_outages kafka_state market webhooks setup"
     files += " conformance_job mail_faults discord_bot"
-    assert integration(bundle / "bin/shardwire", *(f"test_{n}.py" for n in files.split())) == 0
+    assert integration(bundle / "bin/shardwire", files) == 0
 
 
 def test_each_example_runs_from_the_bundle(bundle, integration):
     (bundle / "node_modules").symlink_to(ROOT / "node_modules")
-    assert integration(bundle / "bin/shardwire", "websites", "test_example_safes.py") == 0
+    assert integration(bundle / "bin/shardwire", "portal php node every_site example_safes") == 0

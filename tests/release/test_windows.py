@@ -74,12 +74,12 @@ def test_the_unit_tests_pass(folder):
     "name", ["link", "kafka_kills", "kafka", "http", "market", "webhooks", "discord_bot"]
 )
 def test_the_main_integration_tests_pass(program, integration, name):
-    assert integration(program, f"test_{name}.py") == 0
+    assert integration(program, name) == 0
 
 
 def test_it_sends_mail(program, integration):
     chosen = "tls_is_verified or server_down or well_formed or explains"
-    assert integration(program, "test_mail.py", "-k", chosen) == 0
+    assert integration(program, "mail", "-k", chosen) == 0
 
 
 def test_replay_gives_the_bytes_that_linux_gives(exe):

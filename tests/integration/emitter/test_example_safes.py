@@ -4,9 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from emitter.stand_in import CREATED, DAY, Game, compile_game, from_now, spelled
 from harness import EXAMPLES, ROOT, wait_for
-from stand_in import Game, compile_game
-from test_emitter_game import CREATED, DAY, from_now, spelled
 
 EXAMPLE = EXAMPLES / "safes"
 SAFE = 'safe "Old Iron" on Felucca at 1434, 1699'

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from stand_in import CLILOC
+from emitter.stand_in import CLILOC
 
 MASK = 0x8E2C9A3D
 LEGENDARY = "a legendary scroll of Magery (120 Skill)"

@@ -3,6 +3,7 @@
 import json
 import struct
 import subprocess
+from datetime import datetime, timedelta, timezone
 
 from harness import ROOT, environment, wait_for
 
@@ -22,6 +23,8 @@ TEXTS = {
     1072789: "Weight: ~1_WEIGHT~ stones",
     3002040: "Lightning",
 }
+DAY = timedelta(days=1)
+CREATED = "2024-03-01T23:59:59.999Z"
 CLILOC = struct.pack("<ih", 2, 1) + b"".join(
     struct.pack("<iBH", number, 0, len(text)) + text.encode() for number, text in TEXTS.items()
 )
@@ -133,3 +136,11 @@ def compile_game(program, *more):
     flags = ["-langversion:6", "-warnaserror", "-noconfig", "-r:System", "-r:System.Core"]
     subprocess.run(["mcs", *flags, f"-out:{program}", *sources, *more], check=True)
     return program
+
+
+def from_now(span):
+    return datetime.now(timezone.utc).replace(microsecond=0) + span
+
+
+def spelled(instant):
+    return instant.strftime("%Y-%m-%dT%H:%M:%S.000Z")

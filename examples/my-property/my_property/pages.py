@@ -3,6 +3,7 @@
 import logging
 import secrets
 import threading
+from smtplib import SMTPRecipientsRefused
 from urllib.error import HTTPError
 
 from flask import Blueprint, Response, redirect, render_template, request, session
@@ -91,7 +92,7 @@ def link_account() -> ResponseReturnValue:
     try:
         with one_sign_in:
             account = sidecar.redeem(request.form["code"][:100], request.remote_addr, csrf_token())
-            is_repeat = account.get("typed") == email
+            is_repeat = account.pop("typed", None) == email
             link = links.sign_in(account, is_repeat)
             is_new = not link.confirmed or link.email.lower() != email.lower()
             if is_new and not is_repeat:
@@ -100,7 +101,7 @@ def link_account() -> ResponseReturnValue:
             account["typed"] = email
     except OSError as error:
         logging.warning("a sign-in failed: %s", error)
-        status = 400 if mail.is_final(error) else 503
+        status = 400 if isinstance(error, SMTPRecipientsRefused) and mail.is_final(error) else 503
         if isinstance(error, HTTPError) and error.code in (404, 429):
             status = error.code
         return render_template("link.html", problem=PROBLEMS[status]), status
@@ -115,6 +116,7 @@ def sign_out() -> ResponseReturnValue:
     with links.transaction() as db:
         if link := links.by_token("session", session.get("link", "")):
             links.save(db, link, session_token=links.new_token())
+            sidecar.forget_codes(link.acct)
     session.clear()
     return redirect("/", 303)
 

@@ -28,10 +28,16 @@ def call(path: str, body: object = None) -> Any:
 redeemed: dict[tuple[str, str], tuple[float, Json]] = {}
 
 
+def forget_codes(acct: str = "") -> None:
+    """That account's, and all that are old."""
+    for key, (at, account) in list(redeemed.items()):
+        if account["acct"] == acct or time.time() > at + 600:
+            redeemed.pop(key, None)
+
+
 def redeem(code: str, client: str | None, visitor: str) -> Json:
     """Gives `shard`, `acct` and maybe `acctCreated`. Wrong guesses count against the `client`."""
-    for old in [key for key, (at, _) in redeemed.items() if time.time() > at + 600]:
-        del redeemed[old]
+    forget_codes()
     if (visitor, code) not in redeemed:
         redeemed[visitor, code] = time.time(), call("/v1/links", {"code": code, "client": client})
     return redeemed[visitor, code][1]

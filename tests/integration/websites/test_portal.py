@@ -187,6 +187,25 @@ def test_the_portal_takes_a_form_that_is_sent_twice_and_signs_out_for_good(sidec
     jars[1].set_cookie(*jars[0])
     assert "Link my account" in fetch(f"{portal.url}/sign-out", {"csrf": csrf}, first)[1]
     assert "Link my account" in fetch(portal.url, visitor=second)[1]
+    assert fetch(f"{portal.url}/link", form, second)[0] == 404
+
+
+def test_the_portal_confirms_anew_after_a_mail_to_another_address_failed(sidecar, portal, inbox):
+    portal.serve(sidecar)
+    visitor = build_opener(HTTPCookieProcessor(CookieJar()))
+    csrf = re.search(r'name="csrf" value="(.+?)"', fetch(portal.url, visitor=visitor)[1])[1]
+    form = {"csrf": csrf, "code": give_code(sidecar, "aldric", now())}
+
+    def submit(name):
+        return fetch(f"{portal.url}/link", form | {"email": f"{name}@example.org"}, visitor)[0]
+
+    assert submit("aldric") == 200
+    inbox.take("aldric")
+    inbox.answer = "554 5.7.1 Sender not verified"
+    assert submit("other") == 503
+    inbox.answer = "250 OK"
+    assert submit("aldric") == 200
+    assert fetch(address_in(inbox.take("aldric")[0], "confirm"), {})[0] == 200
 
 
 @pytest.mark.parametrize(

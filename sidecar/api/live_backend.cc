@@ -27,9 +27,9 @@ Delivery::Output FateOf(Position notice, outputs::Follower& follower) {
     const std::string of_topic = feed.concerns().Get()[Cat(kNoticesTopic)].text;
     fate.delivered = notice <= feed.settled() && of_topic.empty();
     if (!of_topic.empty()) fate.trouble = of_topic;
-  } else if (notice <= tagged::Decode<owed::Memo>(feed.memo()).notices_after) {
-    fate.trouble =
-        "its types left out notices at that time; under a new name, it posts all that stand";
+  } else if (const auto memo = tagged::Decode<owed::Memo>(feed.memo());
+             notice > memo.skipped_after && notice <= memo.skipped_through) {
+    fate.trouble = "its types left out notices then; rename the webhook to post all current ones";
   } else {
     owed::Claims claims;
     claims.Add({feed.cursor(), feed.memo()});

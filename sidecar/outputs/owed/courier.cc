@@ -13,7 +13,7 @@ Memo MemoFor(const std::string& address_hash, const outputs::Feed& feed) {
   const std::string stored = feed.memo();
   Memo memo = stored.empty() ? Memo{.added_at = feed.end()} : tagged::Decode<Memo>(stored);
   memo.added_at = std::min(memo.added_at, feed.end());  // A repair can shorten the journal.
-  memo.notices_after = std::min(memo.notices_after, feed.end());
+  memo.skipped_through = std::min(memo.skipped_through, feed.end());
   if (std::exchange(memo.address_hash, address_hash) != address_hash) {
     memo.tally.off = false;
     memo.tally.posted_elsewhere = memo.tally.posted;

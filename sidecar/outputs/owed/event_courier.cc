@@ -86,7 +86,11 @@ void EventCourier::Save() {
   if (sorter_.taken() < sorter_.read_through())
     stored.queue_after = std::min(stored.queue_after.value_or(sorter_.taken()), sorter_.taken());
   stored.lists_debts = true;
-  if (!sorter_.wants().Has(kAccountNotice.name)) stored.notices_after = sorter_.read_through();
+  if (!sorter_.wants().Has(kAccountNotice.name)) {
+    stored.skipped_through = sorter_.read_through();
+  } else if (stored.skipped_through == 0) {
+    stored.skipped_after = ledger().oldest() != 0 ? ledger().oldest() - 1 : sorter_.read_through();
+  }
   feed().Remember(tagged::Encode(stored));
   feed().Confirm(sorter_.read_through());
 }

@@ -31,7 +31,8 @@ struct Memo {
   bool lists_debts = false;             // False in a memo of release 0.2.0.
   std::string last_cure;                // For the last error, where it has its own.
   Quota quota;
-  Position notices_after = 0;  // Up to here, its types left out notices.
+  Position skipped_after = 0;  // Between these two, its types left out notices.
+  Position skipped_through = 0;
 
   // Tag 9 is retired.
   static void Members(auto& self, auto& archive) {
@@ -40,7 +41,8 @@ struct Memo {
     archive(5, self.paused_until)(6, tally.last_error)(7, tally.last_error_at)(8, tally.posted);
     archive(10, tally.set_aside)(11, self.aside)(12, tally.last_set_aside)(13, tally.missed_at);
     archive(14, self.debts)(15, self.queue_after)(16, self.lists_debts)(17, self.last_cure);
-    archive(18, self.quota)(19, tally.posted_elsewhere)(20, self.notices_after);
+    archive(18, self.quota)(19, tally.posted_elsewhere);
+    archive(20, self.skipped_after)(21, self.skipped_through);
   }
 };
 

@@ -63,6 +63,17 @@ def test_a_webhook_has_not_delivered_a_notice_from_before_it_took_notices(page, 
     expect(row_of(page, "aldric", "Oak")).to_contain_text("its types left out notices")
 
 
+def test_a_notice_stays_delivered_while_a_webhooks_types_change(start, receiver):
+    settings, t = receiver.listen().settings(), now() - HOUR
+    sidecar = start(settings=settings)
+    sidecar.deliver(idoc(1, "Aldric", t, t + 9 * HOUR), beat(1, t=now()))
+    await_webhook(sidecar, backlog=0, reached=True)
+    sidecar.stop()
+    start(settings=settings | {"webhooks.site.types": "alert.raised"}).stop()
+    (found,) = start(settings=settings).get("/v1/deliveries", acct="aldric").json()["items"]
+    assert [output["delivered"] for output in found["outputs"]] == [True]
+
+
 def test_is_not_ready_while_the_shard_drops_frames(page, sidecar):
     link = sidecar.tcp()
     link.hello(options={"heartbeatSec": 600})

@@ -25,11 +25,6 @@ std::string Property(const Options& options, const char* name) {
   return found == options.properties.end() ? "" : absl::AsciiStrToLower(found->second);
 }
 
-bool IsIdempotent(const Options& options) {
-  bool idempotent = true;
-  return !absl::SimpleAtob(Property(options, "enable.idempotence"), &idempotent) || idempotent;
-}
-
 absl::StatusOr<Conf> Layered(std::initializer_list<Properties> layers) {
   Conf conf(rd_kafka_conf_new());
   for (const Properties& layer : layers) {
@@ -39,6 +34,11 @@ absl::StatusOr<Conf> Layered(std::initializer_list<Properties> layers) {
 }
 
 }  // namespace
+
+bool IsIdempotent(const Options& options) {
+  bool idempotent = true;
+  return !absl::SimpleAtob(Property(options, "enable.idempotence"), &idempotent) || idempotent;
+}
 
 std::vector<std::string> Cautions(const Options& options) {
   constexpr int kScramMended = 0x020601FF;

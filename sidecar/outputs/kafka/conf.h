@@ -6,6 +6,8 @@
 
 namespace shardwire::kafka {
 
+bool IsIdempotent(const Options& options);
+
 // Our settings with the operator's on top.
 absl::StatusOr<Conf> ProducerConf(const Options& options, const Lessons& lessons);
 absl::StatusOr<Conf> ConsumerConf(const Options& options);

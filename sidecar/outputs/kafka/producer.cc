@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "os/clock.h"
 #include "outputs/kafka/conf.h"
 #include "outputs/kafka/topics.h"
 
@@ -18,6 +19,7 @@ namespace {
 
 constexpr std::size_t kMaxUnconfirmedBytes = 8 * kMiB;
 constexpr int kCheckTimeoutMs = 2000;
+constexpr std::chrono::seconds kLeadersReadyWithin(10);
 constexpr int kLastReportsMs = 500;
 constexpr std::string_view kContentType = "application/cloudevents+json; charset=UTF-8";
 
@@ -112,7 +114,15 @@ class RdProducer final : public Producer {
   }
 
   absl::StatusOr<Creations> CreateTopics(const std::vector<Topic>& topics) override {
-    return kafka::CreateTopics(client_.get(), options_, topics);
+    SW_ASSIGN(Creations creations, kafka::CreateTopics(client_.get(), options_, topics));
+    // A leader that is still making its log refuses the first batch, and may then take the second.
+    // It tells the log's end only once it is ready.
+    const Millis deadline = Uptime() + kLeadersReadyWithin;
+    for (const auto& [topic, outcome] : creations) {
+      while (outcome.ok() && Uptime() < deadline && !AskEnds(topic, options_.partitions).ok())
+        SystemClock().Sleep(Millis(50));
+    }
+    return creations;
   }
 
   void StartAfter(Position position) override { confirmed_ = position; }
@@ -187,6 +197,7 @@ class RdProducer final : public Producer {
   }
 
   std::vector<Position> ConfirmedAhead() const override {
+    if (has_presumed_) return {};  // What overtook an event must come again, after it.
     std::vector<Position> positions;
     for (const Unconfirmed& entry : unconfirmed_) {
       if (entry.messages == 0 && entry.topic != nullptr) positions.push_back(entry.position);
@@ -240,7 +251,10 @@ class RdProducer final : public Producer {
 
   static void OnReport(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* self) {
     auto* entry = static_cast<Unconfirmed*>(message->_private);
-    if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR && message->offset < 0 &&
+        static_cast<RdProducer*>(self)->is_idempotent_) {
+      static_cast<RdProducer*>(self)->OnPresumed(*entry);
+    } else if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       --entry->messages;
       if (!entry->is_placed) return;
       Ends& ends = static_cast<RdProducer*>(self)->ends_[entry->topic];
@@ -249,6 +263,14 @@ class RdProducer final : public Producer {
     } else {
       static_cast<RdProducer*>(self)->OnFailed(*entry, message->err);
     }
+  }
+
+  // librdkafka calls a batch delivered once a later one is. But a broker that knows nothing of this
+  // producer takes a later batch though it has refused the first (KAFKA-15591).
+  void OnPresumed(const Unconfirmed& entry) {
+    has_presumed_ = true;
+    failure_.Update(Failure("the topic ", rd_kafka_topic_name(entry.topic),
+                            " may have missed some events, so they are sent again"));
   }
 
   void OnFailed(const Unconfirmed& entry, rd_kafka_resp_err_t error) {
@@ -290,6 +312,8 @@ class RdProducer final : public Producer {
   }
 
   const Options& options_;
+  const bool is_idempotent_ = IsIdempotent(options_);
+  bool has_presumed_ = false;
   const Wakeup* wakeup_ = nullptr;
   Position confirmed_ = 0;
   std::deque<Unconfirmed> unconfirmed_;

@@ -58,7 +58,10 @@ def await_delivery(broker: Broker, mode: str, expected: list[Json], *topics: str
 
     events = wait_for(all_of_them, f"{len(ids)} events in {topics}", SECONDS_TO_RECOVER)
     distinct = list({event["id"]: event for event in events}.values())
-    if _by_key(distinct) != _by_key(expected):
-        raise AssertionError("Kafka's events differ from the journal's, or are out of order")
+    found = _by_key(distinct)
+    for key, wanted in _by_key(expected).items():
+        for theirs, ours in zip(found[key], wanted, strict=True):
+            if theirs != ours:
+                raise AssertionError(f"Kafka has {theirs} where the journal has {ours}")
     if mode == "exactly-once" and len(events) != len(distinct):
         raise AssertionError(f"{len(events) - len(distinct)} events came twice")

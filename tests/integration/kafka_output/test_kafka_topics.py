@@ -4,7 +4,7 @@ import pytest
 
 from harness import Broker, wait_for
 from harness.delivery import MODES, await_delivery, await_ready, await_trouble, journal
-from harness.frames import beat, house, login, padded
+from harness.frames import T, beat, house, login, padded, vendor
 
 OWN_KIND = """inherit = true
 [kinds."guild.war"]
@@ -79,3 +79,18 @@ def test_a_topic_whose_settings_are_refused_is_not_made_without_them(start, tmp_
     await_trouble(sidecar, "shardwire.houses", "max.compaction.lag.ms", "cleanup.policy=compact")
     broker.await_records("shardwire.server", 2)
     assert "shardwire.houses" not in broker.topics()
+
+
+def test_a_backlog_keeps_its_order_in_a_topic_that_is_just_being_made(
+    start, start_with_kafka, broker, prefix
+):
+    """A batch that meets a leader who is not ready can be overtaken by the next, and lost."""
+    earlier = start()
+    earlier.deliver(*(vendor(n % 50 + 1, t=T + n) for n in range(3000)))
+    events = [event for event in journal(earlier) if event["type"] == "vendor.listing"]
+    earlier.stop()
+    eager = {"kafka.partitions": 12, "kafka.properties.batch.num.messages": 2}
+    told = {"log.level": "debug", "kafka.properties.debug": "msg"}
+    sidecar = start_with_kafka(settings=eager | told)
+    await_delivery(broker, "at-least-once", events, f"{prefix}.vendors")
+    assert "MessageSet" in sidecar.log and "Not leader" not in sidecar.log

@@ -65,7 +65,8 @@ def test_it_finds_names_and_certificates(
 def test_the_main_integration_tests_pass(bundle, integration):
     files = "link kafka kafka_kills kafka_outages kafka_state market webhooks setup"
     files += " conformance_job mail_faults discord_bot"
-    assert integration(bundle / "bin/shardwire", files) == 0
+    # No library can be preloaded into a static program, so its clock cannot be moved.
+    assert integration(bundle / "bin/shardwire", files, "-k", "not a_code_that_never_went") == 0
 
 
 def test_each_example_runs_from_the_bundle(bundle, integration):

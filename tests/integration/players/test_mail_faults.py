@@ -55,8 +55,9 @@ def test_trouble_shows_with_its_cure_and_the_mail_comes_later(game, mail, harm, 
     sidecar = game.sidecar
     harm(mail)
     game.play(falling(1))
-    status = output(sidecar, "mail", up=False, accountsOwed=1)
-    assert trouble in status["trouble"] and cure in status["cure"]
+    # The first try may use the connection that the server has just closed, and learn only that.
+    wait_for(lambda: cure in output(sidecar, "mail", up=False)["cure"], "the cure")
+    assert trouble in output(sidecar, "mail", up=False, accountsOwed=1)["trouble"]
     for command in "status", "doctor":
         shown = sidecar.command(command)
         assert trouble in shown.stdout and cure in shown.stdout

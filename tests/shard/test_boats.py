@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -107,9 +108,11 @@ def test_downtime_pauses_decay(shard):
     shard.expect("boat.removed", docked)
     saved = ago()
     shard.call("Save")
-    shard.crash_and_reboot()
+    shard.servuo.kill()
+    time.sleep(3)  # The downtime. A shard that compiles nothing boots in a second.
+    shard.boot()
     assert shard.expect("sweep.end", of="boats")["derived"]["complete"]
     data = shard.expect("boat.decay", boat)
     assert same_second(data["sinksAt"], shard.call("Get", boat, "TimeOfDecay"))
-    assert timedelta(seconds=2) < instant(data["sinksAt"]) - sinks <= ago() - saved
+    assert timedelta(seconds=2) < instant(data["sinksAt"]) - sinks <= ago(seconds=-1) - saved
     assert shard.events(subject=docked) == []

@@ -340,8 +340,6 @@ namespace ShardwireTests
 
         public static void Crash()
         {
-            // A copy that starts itself would talk into the capture.
-            typeof(Server.Misc.CrashGuard).GetField("RestartServer", BindingFlags.NonPublic | BindingFlags.Static).SetValue(null, false);
             Timer.DelayCall(TimeSpan.FromMilliseconds(100), () => { throw new Exception("A test asked for this crash."); });
         }
 

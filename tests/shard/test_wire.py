@@ -2,7 +2,6 @@
 
 import json
 
-from rig.servuo import is_pub57
 from rig.shard import same_second
 
 
@@ -71,9 +70,7 @@ def test_a_stop_a_reboot_and_a_crash(shard):
 
     shard.call("Crash")
     assert shard.expect("server.shutdown")["crashed"] is True
-    if is_pub57():  # Built for Mono, the later branches do not end their process after a crash.
-        shard.servuo.process.wait(20)
-    shard.servuo.kill()
+    shard.servuo.process.wait(20)
     report = json.loads(shard.check_wire().stdout)
     frames = [line for line in shard.relay.lines if b'"kind":"link.ask"' not in line]
     assert report == {"frames": len(frames), "problems": []}

@@ -1,5 +1,5 @@
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from rig.shard import ago, instant, same_second
@@ -114,5 +114,6 @@ def test_downtime_pauses_decay(shard):
     assert shard.expect("sweep.end", of="boats")["derived"]["complete"]
     data = shard.expect("boat.decay", boat)
     assert same_second(data["sinksAt"], shard.call("Get", boat, "TimeOfDecay"))
-    assert timedelta(seconds=2) < instant(data["sinksAt"]) - sinks <= ago(seconds=-1) - saved
+    since_save = datetime.now(timezone.utc) - saved
+    assert timedelta(seconds=2) < instant(data["sinksAt"]) - sinks <= since_save
     assert shard.events(subject=docked) == []

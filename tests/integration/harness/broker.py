@@ -49,10 +49,12 @@ class Record:
 class Broker:
     """Starts at once on a free port, and keeps that port when it is started again."""
 
-    def __init__(self, folder: Path, *properties: str, flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, *properties: str, flags: Sequence[str] = (), port: int = 0
+    ) -> None:
         self._folder = folder
         self._flags = [*flags, *(word for pair in properties for word in ("--set", pair))]
-        self.address = "127.0.0.1:0"
+        self.address = f"127.0.0.1:{port}"
         self.start()
 
     def _script(self, *arguments: str) -> str:

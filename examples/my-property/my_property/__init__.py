@@ -2,23 +2,20 @@
 
 from flask import Flask
 
-from . import display, kafka_feed, letter, links, pages, webhook
-from .settings import settings
+from . import dates, kafka_feed, letter, links, pages, settings, webhook
 
 
 def create_app() -> Flask:
     app = Flask(__name__)
     app.config.update(
-        SECRET_KEY=settings().secret_key,
+        SECRET_KEY=settings.SECRET_KEY,
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=settings().url.startswith("https:"),
+        SESSION_COOKIE_SECURE=settings.URL.startswith("https:"),
         MAX_CONTENT_LENGTH=1 << 20,
     )
-    app.jinja_env.globals.update(
-        place=display.place, when=display.when, say=letter.paragraph, sinks_at=display.sinks_at
-    )
+    app.jinja_env.globals.update(when=dates.when, millis=dates.millis, say=letter.paragraph)
     app.register_blueprint(pages.blueprint)
-    if settings().webhook_secret:
+    if settings.WEBHOOK_SECRET:
         app.register_blueprint(webhook.blueprint)
     app.cli.add_command(kafka_feed.follow)
     links.create_tables()

@@ -3,9 +3,9 @@
 import logging
 from sqlite3 import Connection
 
-from . import display, links, mail, owners
-from .links import Link
-from .owners import Json
+from . import links, mail
+from .dates import millis
+from .links import Json, Link
 
 
 def handle(event: Json) -> None:
@@ -32,10 +32,10 @@ def handle(event: Json) -> None:
 
 def has_ended(link: Link, removal: Json) -> bool:
     """A removal may come late, when the link already belongs to the name's next owner."""
-    created = owners.created(removal["data"])
+    created = millis(removal["data"].get("acctCreated"))
     if created is not None and link.acct_created is not None:
         return created >= link.acct_created
-    return link.linked_at <= display.parse(removal["time"]).timestamp()
+    return link.linked_at * 1000 <= (millis(removal["time"]) or 0)
 
 
 def take_notice(db: Connection, link: Link, notice: Json) -> None:

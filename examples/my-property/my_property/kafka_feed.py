@@ -13,7 +13,7 @@ from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaError
 
 from . import events
-from .owners import Json
+from .links import Json
 
 RETRY_SECONDS = 10
 

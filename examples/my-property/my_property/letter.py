@@ -1,7 +1,15 @@
 """Makes a mail of a notice. The sidecar's `text` says what is wrong, and this adds the dates."""
 
-from .display import date, plain, when
-from .owners import Json
+import unicodedata
+
+from .dates import date, when
+from .links import Json
+
+
+def plain(text: str) -> str:
+    """A player's text on one line, with no control characters."""
+    kept = (" " if unicodedata.category(letter) in ("Cc", "Cf") else letter for letter in text)
+    return " ".join("".join(kept).split())
 
 
 def paragraph(item: Json) -> str:
@@ -22,7 +30,7 @@ def paragraph(item: Json) -> str:
 
 def subject(shard: str, notice: Json) -> str:
     """It has none of the text, which holds names that players typed."""
-    dates = [item.get("dueAt") or item.get("reclaimBy") for item in notice["items"]]
+    dates = [item.get("dueAt") or item.get("reclaimBy", "") for item in notice["items"]]
     first = min(filter(when, dates), default=None)
     return f"[{shard}] " + (f"Act before {date(first)}" if first else "News of your account")
 

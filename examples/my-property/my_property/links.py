@@ -8,9 +8,10 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal
 
-from . import owners
-from .owners import Json
-from .settings import settings
+from . import settings
+from .dates import millis
+
+Json = dict[str, Any]
 
 TABLES = """
 PRAGMA journal_mode = WAL;
@@ -44,8 +45,8 @@ class Link:
     acct_created: int | None = None  # Unix milliseconds
 
     def owner_of(self, data: Json) -> Literal["earlier", "same", "later"]:
-        """Which owner of the name a notice, house, vendor or link code belongs to."""
-        created = owners.created(data)
+        """A deleted account's name can be taken again. Whose is this notice, thing or code?"""
+        created = millis(data.get("acctCreated"))
         if created is None or created == self.acct_created:
             return "same"
         if self.acct_created is None:
@@ -56,13 +57,13 @@ class Link:
 @contextmanager
 def transaction() -> Iterator[sqlite3.Connection]:
     """Only one runs at a time, in all processes. An exception undoes it."""
-    with closing(sqlite3.connect(settings().database, timeout=60)) as db, db:
+    with closing(sqlite3.connect(settings.DATABASE, timeout=60)) as db, db:
         db.execute("BEGIN IMMEDIATE")
         yield db
 
 
 def create_tables() -> None:
-    with closing(sqlite3.connect(settings().database, timeout=60)) as db:
+    with closing(sqlite3.connect(settings.DATABASE, timeout=60)) as db:
         db.executescript(TABLES)
     with transaction() as db:
         # The table of release 0.2.0 lacks this column.
@@ -76,7 +77,7 @@ def of_account(db: sqlite3.Connection, shard: str, acct: str) -> Link | None:
 
 
 def by_token(use: Literal["session", "confirm", "unsubscribe"], token: str) -> Link | None:
-    with closing(sqlite3.connect(settings().database, timeout=60)) as db:
+    with closing(sqlite3.connect(settings.DATABASE, timeout=60)) as db:
         row = db.execute(f"SELECT * FROM links WHERE {use}_token = ?", (token,)).fetchone()
     return Link(*row) if row else None
 
@@ -98,7 +99,7 @@ def sign_in(account: Json, is_repeat: bool) -> Link:
         link = of_account(db, shard, acct)
         if not link or link.owner_of(account) != "same":
             link = Link(shard, acct, "", 0, new_token(), new_token(), new_token())
-        created = owners.created(account) or link.acct_created
+        created = millis(account.get("acctCreated")) or link.acct_created
         # Whoever got an earlier confirmation, perhaps by a typing error, cannot use it any more.
         token = link.confirm_token if is_repeat else new_token()
         return save(db, link, linked_at=time.time(), acct_created=created, confirm_token=token)

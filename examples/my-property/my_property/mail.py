@@ -6,12 +6,10 @@ import ssl
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from functools import partial
-from typing import Any
 from urllib.parse import urlsplit
 
-from . import letter
-from .links import Link
-from .settings import settings
+from . import letter, settings
+from .links import Json, Link
 
 
 def is_address(text: str) -> bool:
@@ -20,34 +18,29 @@ def is_address(text: str) -> bool:
     return len(text) <= 254 and re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE) is not None
 
 
-def address_of(path: str) -> str:
-    # Never from a request's Host header, which the visitor chooses.
-    return settings().url.rstrip("/") + path
-
-
 def send(to: str, subject: str, body: str, headers: dict[str, str]) -> None:
     message = EmailMessage()
     message.set_content(body, cte="quoted-printable")
     # Python would encode a long address to fold it, and mail programs do not read that.
     message.policy = message.policy.clone(max_line_length=998)
     for name, value in {
-        "From": settings().mail_from,
+        "From": settings.MAIL_FROM,
         "To": to,
         "Subject": subject,
         "Date": formatdate(),
-        "Message-ID": make_msgid(domain=urlsplit(settings().url).hostname),
+        "Message-ID": make_msgid(domain=urlsplit(settings.URL).hostname),
         "Auto-Submitted": "auto-generated",
         **headers,
     }.items():
         message[name] = value
-    host, _, port = settings().smtp.partition(":")
+    host, _, port = settings.SMTP.partition(":")
     tls = ssl.create_default_context()
     connect = partial(smtplib.SMTP_SSL, context=tls) if port == "465" else smtplib.SMTP
     with connect(host, int(port or 25), timeout=10) as server:
-        if settings().smtp_user:
+        if settings.SMTP_USER:
             if port != "465":
                 server.starttls(context=tls)
-            server.login(settings().smtp_user, settings().smtp_password)
+            server.login(settings.SMTP_USER, settings.SMTP_PASSWORD)
         server.send_message(message)
 
 
@@ -56,18 +49,18 @@ def send_confirmation(shard: str, to: str, token: str) -> None:
     body = (
         f"Do you want warnings about your property and logins on {shard}\n"
         "at this address? Then confirm it within a day:\n\n"
-        f"{address_of(f'/confirm/{token}')}\n\n"
+        f"{settings.URL}/confirm/{token}\n\n"
         "If you did not ask for this, do nothing. You will get no more mail.\n"
     )
     send(to, f"[{shard}] Confirm your address", body, {})
 
 
-def send_notice(link: Link, notice: dict[str, Any]) -> None:
-    unsubscribe = address_of(f"/unsubscribe/{link.unsubscribe_token}")
+def send_notice(link: Link, notice: Json) -> None:
+    unsubscribe = f"{settings.URL}/unsubscribe/{link.unsubscribe_token}"
     text = letter.body(link.shard, notice, link.mailed_news_at)
     body = (
         f"{text}\n\n-- \n"
-        f"Your houses and vendors: {address_of('/')}\n"
+        f"Your houses and vendors: {settings.URL}/\n"
         f"Stop these mails: {unsubscribe}\n"
     )
     headers = {

@@ -1,6 +1,7 @@
 """The pages. Jinja escapes all that the templates print."""
 
 import logging
+import math
 import secrets
 import threading
 from smtplib import SMTPRecipientsRefused
@@ -11,8 +12,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 from werkzeug.exceptions import BadRequest, HTTPException
 
-from . import display, events, links, mail, sidecar
-from .settings import settings
+from . import dates, events, links, mail, settings, sidecar
 
 PROBLEMS = {
     400: "No mail can be sent to that address. Check how you typed it.",
@@ -23,14 +23,16 @@ PROBLEMS = {
 
 blueprint = Blueprint("pages", __name__)
 one_sign_in = threading.Lock()
+signer = URLSafeTimedSerializer(settings.SECRET_KEY, salt="confirm")
 
 
 def say(text: str, status: int = 200, button: str = "") -> ResponseReturnValue:
     return render_template("message.html", text=text, button=button), status
 
 
-def signer() -> URLSafeTimedSerializer:
-    return URLSafeTimedSerializer(settings().secret_key, salt="confirm")
+def first_date(thing: links.Json) -> float:
+    derived = map(thing.get("derived", {}).get, ("collapseAt", "condemnAt", "dismissalAt"))
+    return min(filter(None, map(dates.millis, [*derived, thing.get("sinksAt")])), default=math.inf)
 
 
 @blueprint.app_template_global()
@@ -77,7 +79,7 @@ def home() -> ResponseReturnValue:
             links.remove(db, link)
         return render_template("link.html")
     own = {
-        topic: sorted((one for one in listed if link.owner_of(one) == "same"), key=display.due)
+        topic: sorted((one for one in listed if link.owner_of(one) == "same"), key=first_date)
         for topic, listed in found.items()
     }
     return render_template("property.html", link=link, **own)
@@ -96,7 +98,7 @@ def link_account() -> ResponseReturnValue:
             link = links.sign_in(account, is_repeat)
             is_new = not link.confirmed or link.email.lower() != email.lower()
             if is_new and not is_repeat:
-                token = signer().dumps([link.confirm_token, email])
+                token = signer.dumps([link.confirm_token, email])
                 mail.send_confirmation(link.shard, email, token)
             account["typed"] = email
     except OSError as error:
@@ -128,7 +130,7 @@ def sign_out() -> ResponseReturnValue:
 @blueprint.route("/confirm/<token>", methods=["GET", "POST"])
 def confirm(token: str) -> ResponseReturnValue:
     try:
-        secret, email = signer().loads(token, max_age=24 * 3600)
+        secret, email = signer.loads(token, max_age=24 * 3600)
     except BadData:
         secret = email = ""
     with links.transaction() as db:

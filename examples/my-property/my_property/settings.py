@@ -1,32 +1,23 @@
-"""Each field comes from the environment: `url` from PORTAL_URL, and so on."""
+"""Each comes from the environment: URL from PORTAL_URL, and so on."""
 
 import os
 import sys
-from dataclasses import MISSING, dataclass, fields
-from functools import cache
 
 
-@dataclass(frozen=True)
-class Settings:
-    url: str
-    secret_key: str
-    read_token: str
-    mail_from: str
-    sidecar: str = "http://127.0.0.1:7780"
-    database: str = "my-property.db"
-    webhook_secret: str = ""
-    smtp: str = "127.0.0.1:25"
-    smtp_user: str = ""
-    smtp_password: str = ""
+def read(name: str, default: str | None = None) -> str:
+    if (value := os.environ.get(f"PORTAL_{name}", "").strip() or default) is None:
+        sys.exit(f"set PORTAL_{name}; README.md says what it holds")
+    return value
 
 
-@cache
-def settings() -> Settings:
-    given = {}
-    for field in fields(Settings):
-        variable = f"PORTAL_{field.name.upper()}"
-        if value := os.environ.get(variable, "").strip():
-            given[field.name] = value
-        elif field.default is MISSING:
-            sys.exit(f"set {variable}; README.md says what it holds")
-    return Settings(**given)
+# Links in mails start with this, never with a request's Host header, which the visitor chooses.
+URL = read("URL").rstrip("/")
+SECRET_KEY = read("SECRET_KEY")
+READ_TOKEN = read("READ_TOKEN")
+MAIL_FROM = read("MAIL_FROM")
+SIDECAR = read("SIDECAR", "http://127.0.0.1:7780").rstrip("/")
+DATABASE = read("DATABASE", "my-property.db")
+WEBHOOK_SECRET = read("WEBHOOK_SECRET", "")
+SMTP = read("SMTP", "127.0.0.1:25")
+SMTP_USER = read("SMTP_USER", "")
+SMTP_PASSWORD = read("SMTP_PASSWORD", "")

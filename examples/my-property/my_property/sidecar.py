@@ -6,17 +6,16 @@ from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from .links import Link
-from .owners import Json
-from .settings import settings
+from . import settings
+from .links import Json, Link
 
 
 def call(path: str, body: object = None) -> Any:
     request = Request(
-        settings().sidecar.rstrip("/") + path,
+        settings.SIDECAR + path,
         data=None if body is None else json.dumps(body).encode(),
         headers={
-            "Authorization": f"Bearer {settings().read_token}",
+            "Authorization": f"Bearer {settings.READ_TOKEN}",
             "Content-Type": "application/json",
         },
     )

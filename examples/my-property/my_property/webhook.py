@@ -6,15 +6,14 @@ from flask import Blueprint, request
 from standardwebhooks.exceptions import WebhookVerificationError
 from standardwebhooks.webhooks import Webhook
 
-from . import events
-from .settings import settings
+from . import events, settings
 
 blueprint = Blueprint("webhook", __name__)
 
 
 @blueprint.post("/webhook")
 def receive() -> tuple[str, int]:
-    verifier = Webhook(settings().webhook_secret)
+    verifier = Webhook(settings.WEBHOOK_SECRET)
     try:
         event = verifier.verify(request.get_data(), dict(request.headers))
     except (WebhookVerificationError, ValueError):

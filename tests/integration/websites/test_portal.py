@@ -237,9 +237,10 @@ def test_the_portal_shows_the_notice_first_and_things_by_date_on_a_phone(sidecar
     soon = vendor_due(t + HOUR + 30_000, 2, t=t, shopName="Ore", name="Joan")
     boat = {"kind": "boat.decay", "t": t, "serial": "0x9", "ownerAcct": "Aldric", "name": "Gull"}
     sidecar.deliver(
-        home(5, "W" * 64, **absent),
+        home(5, "W" * 64, **absent, region="Britain", map="Trammel", x=1420, y=0),
         *sweep("vendors", vendor_due(t + 200 * HOUR, 1, t=t, shopName="Wood"), soon, t=t),
         boat | {"sinksAt": "0001-01-01T00:00:00"},
+        boat | {"serial": "0xA", "name": "Tern", "sinksAt": "2099-03-01T12:30:00.1234567+02:00"},
         {"kind": "server.shutdown", "t": t},
     )
     portal.serve(sidecar)
@@ -249,10 +250,11 @@ def test_the_portal_shows_the_notice_first_and_things_by_date_on_a_phone(sidecar
     page.get_by_label("Mail address").fill("aldric@example.org")
     page.get_by_role("button").click()
     page.get_by_text("Gull").wait_for()
-    house_text, ore, wood, gull = page.locator(".thing").all_inner_texts()
+    house_text, ore, wood, tern, gull = page.locator(".thing").all_inner_texts()
     assert f"It can be condemned from {day(t + 20 * HOUR)} (in 19 hours)" in house_text
     assert re.search(r"Ore \(Joan\).*\(in (59|60) minutes\)", ore, re.S) and "Wood" in wood
-    assert "sink" not in gull
+    assert "Britain, Trammel (1420, 0)" in house_text
+    assert "It can sink from Sunday 1 March, 10:30 UTC" in tern and "sink" not in gull
     text = page.inner_text("main")
     assert text.index("Act before") < text.index("Houses")
     assert page.evaluate("document.documentElement.scrollWidth") <= 320

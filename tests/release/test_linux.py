@@ -33,8 +33,10 @@ def test_the_sums_cover_the_three_files():
 
 
 def test_it_ships_the_licences(bundle):
-    licences = {path.name for path in (bundle / "share/doc/shardwire/licences").iterdir()}
-    assert licences >= {"librdkafka", "curl", "zeromq3", "libssl", "libc6", "libabsl", "simdjson"}
+    folder = bundle / "share/doc/shardwire/licences"
+    licences = {path.name for path in folder.iterdir()}
+    assert licences >= {"librdkafka", "curl", "zeromq3", "openssl", "libc6", "libabsl", "simdjson"}
+    assert "TERMS AND CONDITIONS" in (folder / "common-licenses/Apache-2.0").read_text()
 
 
 def test_it_replays_in_an_empty_root(empty_root):

@@ -62,6 +62,7 @@ def test_it_needs_only_what_windows_has(exe):
         ws2_32"""
     assert set(re.findall(r"dll name: (\w+)", headers.lower())) <= set(windows.split())
     assert (exe.parent / "licences/openssl").is_file()
+    assert (exe.parent / "licences/common-licenses/Apache-2.0").is_file()
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -16,7 +16,7 @@ DIST = ROOT / "build/dist"
 
 
 def pytest_collection_modifyitems(items):
-    """The first run makes Debian roots, and builds the last release."""
+    """The first run makes Debian roots, and builds the first release."""
     for item in items:
         item.add_marker(pytest.mark.timeout(1800))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT
 from harness.program import CACHE
 
-LAST_RELEASE = "3a3f768"
+FIRST_RELEASE = "3a3f768"
 
 
 def copy_of_root(suite, place):
@@ -24,12 +24,12 @@ def copy_of_root(suite, place):
     return place
 
 
-def last_release_package():
-    kept = CACHE / f"shardwire-{LAST_RELEASE}.deb"
+def first_release_package():
+    kept = CACHE / f"shardwire-{FIRST_RELEASE}.deb"
     if not kept.exists():
         with tempfile.TemporaryDirectory() as folder:
             steps = f"""
-                git -C '{ROOT}' archive {LAST_RELEASE} | tar -x
+                git -C '{ROOT}' archive {FIRST_RELEASE} | tar -x
                 cmake --preset release -DCMAKE_CXX_FLAGS_RELEASE=-O0
                 cmake --build --preset release --parallel 2
                 cpack --config build/release/CPackConfig.cmake"""

@@ -8,7 +8,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from roots import copy_of_root, last_release_package
+from roots import copy_of_root, first_release_package
 
 from harness import ROOT, wait_for
 
@@ -86,8 +86,8 @@ def test_on_debian_13_it_installs_outlives_a_crash_and_goes(tmp_path):
         shell("test -s /var/lib/shardwire/journal.db")
 
 
-def test_it_upgrades_the_last_release_with_its_data(tmp_path):
-    old = last_release_package()
+def test_it_upgrades_the_first_release_with_its_data(tmp_path):
+    old = first_release_package()
     depends = subprocess.check_output(["dpkg-deb", "--field", old, "Depends"], text=True)
     root = copy_of_root("bookworm", tmp_path / "root")
     apt = ["chroot", root, "apt-get", "-qq", "--no-install-recommends"]
